@@ -1,0 +1,214 @@
+"""Turn a user's table into documents: an id, a text, and the other columns as metadata."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+
+from nucleate.files.formats import open_table
+from nucleate.files.supplied_vectors import VectorWriter
+from nucleate.files.table import MOST_CHARACTERS, PLACE, Layout, Table, name_key
+from nucleate.problems import Problem, Refused, listed, quoted
+
+FINGERPRINT = " fingerprint"  # equal for texts that differ only in case and spacing; 0 if empty
+OTHER_IDS = "Name a column of unique ids with id_column, or set number_rows=true."
+TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt):?$"
+
+
+@dataclass(frozen=True)
+class Converted:
+    documents: int
+    empty: int
+    columns: list[str]
+    dimensions: int | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Existing:
+    """What the corpus holds already."""
+
+    ids: pl.Series
+    columns: Sequence[str]
+
+
+def convert(
+    upload: Path, filename: str, layout: Layout, existing: Existing, target: Path, vectors: Path
+) -> Converted:
+    """Write the documents as an Arrow file at target, and any supplied vectors beside it."""
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            table = open_table(upload, filename, layout, Path(scratch))
+            return _write(table, layout, existing, target, vectors)
+    except Problem as refusal:
+        raise Refused(f"{filename}: {refusal.cause}", refusal.remedy) from None
+    except Exception as error:  # each reader has errors of its own for a damaged file
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise
+        raise Refused(
+            f"{filename} cannot be read as the format that its name says ({str(error)[:200]}).",
+            "Check that it opens in the program that made it, without a password, and save it "
+            "again.",
+        ) from None
+
+
+def _write(
+    table: Table, layout: Layout, existing: Existing, target: Path, vectors: Path
+) -> Converted:
+    roles = _roles(table, layout, existing.columns)
+    schema = dict.fromkeys(["id", "text", *roles.metadata], pl.String())
+    arrow = pl.DataFrame(schema={**schema, PLACE: pl.Int64, FINGERPRINT: pl.UInt64}).to_arrow()
+    written, empty, used = 0, 0, set[str]()
+    with pa.ipc.new_file(target, arrow.schema) as writer, VectorWriter(vectors) as supplied:
+        for rows in _document_rows(table, roles):
+            first = len(existing.ids) + written + 1
+            ids = pl.int_range(first, first + len(rows)).cast(pl.String)
+            documents = rows.select(
+                (ids if roles.id is None else pl.col(roles.id)).alias("id"),
+                "text",
+                *(pl.col(k).replace("", None).alias(name) for name, k in roles.metadata.items()),
+                PLACE,
+                _fingerprints(rows["text"]),
+            )
+            _check_rows(documents, table, roles)
+            if roles.vector is not None:
+                supplied.write(rows[roles.vector], rows["text"], rows[PLACE], table.place)
+            writer.write_table(documents.to_arrow())
+            written += len(rows)
+            empty += int((rows["text"] == "").sum())
+            used.update(name for name in roles.metadata if documents[name].count())
+    if written == empty:
+        raise Refused(
+            f"The column {quoted(layout.text_columns[0])} holds no text.",
+            "Check the file, or name another column with text_column.",
+        )
+    _check_unique(target, existing.ids, table, roles)
+    if empty:
+        table.notes.append(f"Documents without text: {empty:,}. They are kept, but never drawn.")
+    columns = [name for name in roles.metadata if name in used]
+    return Converted(written, empty, columns, supplied.dimensions, table.notes)
+
+
+@dataclass(frozen=True)
+class _Roles:
+    """Which column, by its position, serves as what."""
+
+    texts: list[str]
+    id: str | None
+    vector: str | None
+    metadata: dict[str, str]
+
+
+def _roles(table: Table, layout: Layout, known: Sequence[str]) -> _Roles:
+    if not table.columns:
+        raise Refused("The file is empty.", "Export it again.")
+    names = [" ".join(name.replace("\0", "").split()) for name in table.columns]
+
+    def find(wanted: str, option: str) -> str:
+        found = [k for k, name in enumerate(names) if name == wanted]
+        found = found or [k for k, name in enumerate(names) if name_key(name) == name_key(wanted)]
+        if not found:
+            raise Refused(
+                f"There is no column {quoted(wanted)}. The columns are "
+                f"{listed(filter(None, names))}.",
+                f"Name one with {option}. If the file has no header, set header=false and give "
+                "the column's number.",
+            )
+        if len(found) > 1:
+            raise Refused(f"Several columns are named {quoted(wanted)}.", "Rename all but one.")
+        return str(found[0])
+
+    texts = [find(name, "text_column") for name in layout.text_columns]
+    id_column = layout.id_column or ("id" if "id" in map(name_key, names) else None)
+    id_ = find(id_column, "id_column") if id_column and not layout.number_rows else None
+    vector = find(layout.vector_column, "vector_column") if layout.vector_column else None
+
+    spelling = {name_key(name): name for name in known}
+    metadata: dict[str, str] = {}
+    taken = {"id", "text"}
+    for k, name in enumerate(names):
+        if str(k) not in (*texts, id_, vector):
+            base = name or f"column_{k + 1}"
+            free = next(new for new in _variants(base) if name_key(new) not in taken)
+            taken.add(name_key(free))
+            metadata[spelling.get(name_key(free), free)] = str(k)
+    return _Roles(texts, id_, vector, metadata)
+
+
+def _variants(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}_{k}" for k in count(2))
+
+
+def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
+    """Tidied rows with their joined text, less those that are not documents."""
+    cells = pl.exclude(PLACE, *([roles.vector] if roles.vector else []))
+    parts = [pl.col(k).replace("", None) for k in roles.texts]
+    for rows in table.slices:
+        rows = rows.with_columns(
+            cells.str.replace_many(["\0", "\r\n"], ["", "\n"]).str.strip_chars()
+        ).filter(pl.any_horizontal(cells != ""))
+        is_note = pl.any_horizontal(cells.str.contains(TOTAL))
+        if roles.id is not None:
+            is_note |= pl.col(roles.id) == ""
+        text = pl.concat_str(parts, separator="\n\n", ignore_nulls=True).str.normalize("NFC")
+        rows = rows.with_columns(text=text, note=is_note & (text == ""))
+        if notes := rows.filter("note")[PLACE].head(10).to_list():
+            table.notes.append(
+                f"Left out {table.place} {', '.join(map(str, notes))}: a total, or neither an id "
+                "nor a text."
+            )
+        yield rows.filter(~pl.col("note"))
+
+
+def _fingerprints(texts: pl.Series) -> pl.Series:
+    plain = texts.str.to_lowercase().str.replace_all(r"\s+", " ")
+    digests = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in plain)
+    numbers = pl.Series(FINGERPRINT, map(int.from_bytes, digests), pl.UInt64)
+    return numbers.set(texts == "", 0)
+
+
+def _check_rows(documents: pl.DataFrame, table: Table, roles: _Roles) -> None:
+    faults = [
+        (pl.col("id") == "", f"has no id in the column {_id_name(table, roles)}", OTHER_IDS),
+        (
+            pl.col("id").str.contains(r"^\d[.,]\d+[eE]\+\d+$"),
+            f"has an id in the column {_id_name(table, roles)} that was stored as a rounded "
+            "number, so its last digits are lost",
+            f"Export the ids as text. {OTHER_IDS}",
+        ),
+        (
+            pl.col("text").str.len_chars() > MOST_CHARACTERS,
+            f"has a text of more than {MOST_CHARACTERS:,} characters",
+            "Split it.",
+        ),
+    ]
+    for condition, fault, remedy in faults:
+        if places := documents.filter(condition)[PLACE].head(1).to_list():
+            raise Refused(f"{table.place.capitalize()} {places[0]} {fault}.", remedy)
+
+
+def _check_unique(target: Path, known: pl.Series, table: Table, roles: _Roles) -> None:
+    ids = pl.scan_ipc(target).select("id", PLACE).collect()
+    if repeats := ids.filter(~pl.col("id").is_first_distinct()).head(1).rows():
+        first = ids.filter(id=repeats[0][0])[PLACE][0]
+        raise Refused(
+            f"The id {quoted(repeats[0][0])} in the column {_id_name(table, roles)} is on both "
+            f"{table.place} {first} and {table.place} {repeats[0][1]}.",
+            OTHER_IDS,
+        )
+    if clashes := ids.filter(pl.col("id").is_in(known.implode())).head(1).rows():
+        raise Refused(
+            f"The corpus already has a document with the id {quoted(clashes[0][0])}, which "
+            f"{table.place} {clashes[0][1]} would get.",
+            "Append only new documents, with ids of their own in id_column.",
+        )
+
+
+def _id_name(table: Table, roles: _Roles) -> str:
+    return quoted(table.columns[int(roles.id)].strip()) if roles.id else ""

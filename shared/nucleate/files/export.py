@@ -1,0 +1,60 @@
+"""Write a table as CSV, JSON Lines or Parquet, a slice at a time."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+import polars as pl
+
+Format = Literal["csv", "jsonl", "parquet"]
+MEDIA_TYPES: dict[Format, str] = {
+    "csv": "text/csv",
+    "jsonl": "application/x-ndjson",
+    "parquet": "application/vnd.apache.parquet",
+}
+# What a spreadsheet would run. A lone word or number after a sign, as ids often are, is harmless.
+FORMULA = r"^([=\t\r]|[-+@](?s:.*)[^\w.-])"
+
+
+def export(slices: Iterable[pl.DataFrame], form: Format, verbatim: bool) -> Iterator[bytes]:
+    """There is at least one slice, so that an empty table still has its columns."""
+    if form == "parquet":
+        yield from _parquet(slices)
+        return
+    for number, rows in enumerate(slices):
+        content = io.BytesIO()
+        if form == "jsonl":
+            rows.write_ndjson(content)
+        else:
+            rows = rows.with_columns(
+                pl.format("[{}]", pl.col(name).cast(pl.List(pl.String)).list.join(",")).alias(name)
+                for name, kind in rows.schema.items()
+                if kind.is_nested()
+            )
+            rows = rows if verbatim else _without_formulas(rows)
+            rows.write_csv(
+                content, include_header=number == 0, include_bom=not (number or verbatim)
+            )
+        yield content.getvalue()
+
+
+def _without_formulas(rows: pl.DataFrame) -> pl.DataFrame:
+    names = pl.Series(rows.columns).str.replace(FORMULA, "'$1")
+    rows = rows.with_columns(pl.col(pl.String).str.replace(FORMULA, "'$1"))
+    return rows.rename(dict(zip(rows.columns, names, strict=True)))
+
+
+def _parquet(slices: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    import pyarrow.parquet as pq  # not at the top, which would slow the service's start
+
+    content, writer = io.BytesIO(), None
+    for rows in slices:
+        table = rows.to_arrow()
+        writer = writer or pq.ParquetWriter(content, table.schema)
+        writer.write_table(table)
+        yield content.getvalue()
+        content.seek(0)
+        content.truncate()
+    if writer is not None:
+        writer.close()
+    yield content.getvalue()

@@ -1,0 +1,76 @@
+"""Find the table in a grid of cells, which may have a title above its header."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from nucleate.files.table import Layout, Row, Table, name_key, slices_of
+from nucleate.problems import Refused, quoted
+
+TOP_ROWS = 200
+
+
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(map(str.strip, row[1])))
+
+
+def named_header(top: Sequence[Row], layout: Layout) -> int | None:
+    """The position of the row that names the text column, if only a title or notes precede it."""
+    wanted, widest_above, found = name_key(layout.text_columns[0]), 0, None
+    for position, (_, cells) in enumerate(top):
+        width = _filled(cells)
+        is_above_notes = widest_above < width and widest_above <= max(2, width / 2)
+        could_be_data = position > 0 and cells[0].strip().isdigit()
+        if is_above_notes and not could_be_data and wanted in map(name_key, cells):
+            if width > 1:
+                return position
+            found = position  # the only column, unless this is a title and the header follows
+        widest_above = max(widest_above, width)
+    return found
+
+
+def header_of(top: Sequence[Row], layout: Layout) -> int:
+    named = named_header(top, layout)
+    if named is not None:
+        return named
+    widths = [_filled(cells) for _, cells in top]
+    return next(position for position, width in enumerate(widths) if width > max(widths) / 2)
+
+
+def grid_table(rows: Iterable[Row], layout: Layout, place: str) -> Table:
+    rows = filled_rows(rows)
+    top = list(islice(rows, TOP_ROWS))
+    if not top:
+        return Table([], [])
+    if not layout.header:
+        columns = [str(k + 1) for k in range(len(top[0][1]))]
+        return Table(columns, slices_of(_even(chain(top, rows), columns, place)), place)
+    start = header_of(top, layout)
+    number, columns = top[start]
+    notes = [f"The header is {place} {number}; what is above it was left out."] if start else []
+    body = _even(chain(top[start + 1 :], rows), columns, place)
+    return Table(columns, slices_of(body), place, notes)
+
+
+def fits(cells: Sequence[str], columns: Sequence[str]) -> bool:
+    """Whether the row has the columns' width, but for separators at the end of either."""
+    return not any(map(str.strip, chain(cells[len(columns) :], columns[len(cells) :])))
+
+
+def _even(rows: Iterable[Row], columns: list[str], place: str) -> Iterator[Row]:
+    width = len(columns)
+    for number, cells in rows:
+        if len(cells) == width:
+            yield number, cells
+        elif fits(cells, columns):
+            yield number, (cells + [""] * width)[:width]
+        else:
+            raise Refused(
+                f"The table has {width} columns, but {place} {number}, which starts with "
+                f"{quoted(cells[0])}, has {len(cells)}.",
+                "Put quotes around texts that hold a separator or a line break, and remove what "
+                "is not part of the table. Saving from a spreadsheet does the first for you.",
+            )
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

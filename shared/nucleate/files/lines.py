@@ -1,0 +1,36 @@
+"""The lines of a text file, or a refusal that says where it cannot be decoded."""
+
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from nucleate.files.table import MOST_CHARACTERS
+from nucleate.problems import Refused, quoted
+
+LONGEST_LINE = 10 * MOST_CHARACTERS
+
+
+def read_lines(file: IO[bytes], encoding: str, longest: int = LONGEST_LINE) -> Iterator[str]:
+    """Every kind of line end becomes a line feed. Closes the file."""
+    number = 0
+    try:
+        with file, io.TextIOWrapper(file, encoding) as text:
+            while line := text.readline(longest):
+                number += 1
+                if len(line) == longest:
+                    raise Refused(
+                        f"Line {number} is longer than {longest:,} characters.", "Split it."
+                    )
+                yield line if number > 1 else line.removeprefix("\ufeff")
+    except LookupError:
+        raise Refused(
+            f"There is no encoding {quoted(encoding)}.", "Usual ones are utf-8, cp1252 and utf-16."
+        ) from None
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object[: error.start].count(b"\n")
+        raise Refused(
+            f"Line {number + 1} is not {encoding} text.",
+            'Save the file as "CSV UTF-8", or name its encoding: encoding=cp1252 for Excel in '
+            'western Europe and the Americas, encoding=utf-16 for "Unicode text".',
+        ) from None

@@ -1,0 +1,117 @@
+"""What every reader gives: named columns of text, a slice of rows at a time."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from typing import Any
+
+import polars as pl
+
+from nucleate.problems import Refused
+
+MOST_COLUMNS = 2_000
+MOST_CHARACTERS = 2_000_000
+MOST_UNPACKED_BYTES = 16 * 2**30
+MOST_BYTES_READ_WHOLE = 2**30  # of formats that their libraries cannot stream
+SLICE_ROWS, SLICE_CHARACTERS = 20_000, 16_000_000
+PLACE = " place"  # a row's line or number in its file; users' names never start with a space
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says about a file."""
+
+    text_columns: Sequence[str] = ("text",)
+    id_column: str | None = None
+    vector_column: str | None = None
+    number_rows: bool = False
+    encoding: str = "utf-8"
+    header: bool = True
+    separator: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The columns of a slice are named by position ("0", "1", ...), since names may repeat."""
+
+    columns: list[str]
+    slices: Iterable[pl.DataFrame]
+    place: str = "row"
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_width(len(self.columns))
+
+
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise Refused(
+            f"The file has more than {MOST_COLUMNS:,} columns.", "Keep only those that you need."
+        )
+
+
+def check_size(size: int, most: int, remedy: str = "Import it in several parts.") -> None:
+    if size > most:
+        raise Refused(f"The file holds more than {most / 2**30:g} GB when unpacked.", remedy)
+
+
+def name_key(name: str) -> str:
+    """Names of columns, sheets and concepts match whatever their case and spacing."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def tidy(text: str) -> str:
+    """A pasted text as it would be stored had it come in a file."""
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\r\n", "\n").strip())
+
+
+def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
+    """Gather rows of equal width into slices of bounded size."""
+    gathered: list[Row] = []
+    characters = 0
+    for row in rows:
+        gathered.append(row)
+        characters += sum(map(len, row[1])) + len(row[1])
+        if len(gathered) == SLICE_ROWS or characters > SLICE_CHARACTERS:
+            yield _slice(gathered)
+            gathered, characters = [], 0
+    if gathered:
+        yield _slice(gathered)
+
+
+def _slice(rows: list[Row]) -> pl.DataFrame:
+    places, cells = zip(*rows, strict=True)
+    columns = (pl.Series(str(k), c, pl.String) for k, c in enumerate(zip(*cells, strict=True)))
+    return pl.DataFrame([pl.Series(PLACE, places), *columns])
+
+
+def as_text(value: Any) -> str:
+    """One spelling for a typed value, whichever format held it."""
+    match value:
+        case str():
+            # Tweets cut in the middle of an emoji leave half of it in JSON.
+            return value if value.isascii() else value.encode(errors="replace").decode()
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float() if math.isnan(value):
+            return ""
+        case float() if value.is_integer():
+            # Spreadsheets keep 15 digits. The exponent shows that the rest may be lost.
+            return str(int(value)) if abs(value) < 1e15 else f"{value:.16e}"
+        case datetime() if value.time() == time() and value.tzinfo is None:
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return value.decode()
+        case list() | dict():
+            return as_text(json.dumps(value, ensure_ascii=False, default=as_text))
+    return str(value)
