@@ -1,0 +1,64 @@
+"""One vector for a text of any length."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import sentencex
+
+from nucleate.encoders.card import Card
+from nucleate.encoders.choice import Pooling
+from nucleate.encoders.engines import Engine, load_engine
+from nucleate.encoders.hub import locate
+from nucleate.methods.arrays import Floats, unit
+
+SLACK = 6  # a word cut by a window's edge may take more tokens than it did whole
+
+
+class Encoder:
+    def __init__(self, engine: Engine, card: Card) -> None:
+        self.engine, self.card = engine, card
+        self.tokenizer = card.new_tokenizer()
+        self.dimensions = engine.encode(["A text."]).shape[1]
+
+    def embed(self, texts: Sequence[str], pooling: Pooling, as_query: bool = False) -> Floats:
+        """Unit vectors shaped (texts, dimensions); zeros for an empty text."""
+        prompt = self.card.query_prompt if as_query else self.card.document_prompt
+        distinct = {text: k for k, text in enumerate(dict.fromkeys(texts))}
+        if pooling == "windows":
+            pieces = self._windows(list(distinct), prompt)
+        elif pooling == "sentences":
+            pieces = [_sentences(text) for text in distinct]
+        else:
+            pieces = [[text] for text in distinct]
+        owned = [(k, piece) for k, own in enumerate(pieces) for piece in own if piece]
+        sums = np.zeros((len(distinct), self.dimensions), np.float32)
+        if owned:
+            vectors = self.engine.encode([prompt + piece for _, piece in owned])
+            np.add.at(sums, [k for k, _ in owned], vectors)
+        return unit(sums)[[distinct[text] for text in texts]]
+
+    def _windows(self, texts: list[str], prompt: str) -> list[list[str]]:
+        """Each text in the fewest pieces of equal length that the model reads whole."""
+        room = self.card.most_tokens - len(self.tokenizer.encode(prompt))
+        long = [k for k, text in enumerate(texts) if len(text.encode()) >= room]
+        encodings = self.tokenizer.encode_batch([texts[k] for k in long], add_special_tokens=False)
+        pieces = [[text] for text in texts]
+        for k, encoding in zip(long, encodings, strict=True):
+            if (length := len(encoding)) > room:
+                count, offsets = -(-length // max(1, room - SLACK)), encoding.offsets
+                cuts = [offsets[length * window // count][0] for window in range(1, count)]
+                pieces[k] = [texts[k][a:b].strip() for a, b in pairwise([0, *cuts, len(texts[k])])]
+        return pieces
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in sentencex.segment("en", text)]
+
+
+@lru_cache(maxsize=2)
+def load_encoder(encoder: str, revision: str, cache: Path, may_use_gpu: bool) -> Encoder:
+    folder, _ = locate(encoder, revision)
+    return Encoder(*load_engine(encoder, folder, revision, cache, may_use_gpu))

@@ -1,0 +1,73 @@
+"""A model as sentence-transformers runs it: on a GPU, and wherever the faster path cannot."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sentence_transformers import SentenceTransformer
+
+from nucleate.encoders.card import Card
+from nucleate.methods.arrays import Floats
+from nucleate.problems import Refused, quoted
+
+# The E5 models expect this prefix on texts used as features, but their files do not say so.
+E5 = re.compile(r"\be5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
+
+
+class ReferenceEngine:
+    def __init__(self, encoder: str, folder: Path) -> None:
+        try:
+            self.model: Any = SentenceTransformer(
+                str(folder),
+                trust_remote_code=False,
+                local_files_only=True,
+                model_kwargs={"use_safetensors": True, "dtype": torch.float32},
+            )
+        except Exception as error:
+            raise Refused(
+                f"The encoder {quoted(encoder)} cannot be loaded ({str(error)[:200]}).",
+                "Choose a sentence-transformers model with safetensors weights and no code of its "
+                "own, which Nucleate never runs.",
+            ) from None
+        self.encoder = encoder
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        size = 32 if self.model.device.type == "cpu" else 128
+        vectors = self.model.encode(list(texts), prompt="", batch_size=size)
+        return np.asarray(vectors, np.float32)
+
+    def card(self) -> Card:
+        prompts = self.model.prompts
+        usual = prompts.get(self.model.default_prompt_name) or (
+            "query: " if E5.search(self.encoder) else ""
+        )
+        tokenizer = self.model.tokenizer
+        return Card(
+            tokenizer=getattr(tokenizer, "backend_tokenizer", tokenizer).to_str(),
+            most_tokens=int(min(self.model.max_seq_length or 512, 8192)),
+            padding=getattr(tokenizer, "pad_token_id", None) or 0,
+            document_prompt=prompts.get("document") or prompts.get("passage") or usual,
+            query_prompt=prompts.get("query") or usual,
+        )
+
+    def traced(self) -> tuple[Any, tuple[torch.Tensor, torch.Tensor]]:
+        """The model as a function of token ids and their mask, with an input for it."""
+        features = self.model.preprocess(["A first, longer example of a text.", "A second."])
+        example = features["input_ids"], features["attention_mask"]
+        with torch.no_grad(), warnings.catch_warnings(action="ignore"):
+            module = _OnTokens(self.model.cpu()).eval()
+            return torch.jit.trace(module, example, check_trace=False), example  # type: ignore[no-untyped-call]
+
+
+class _OnTokens(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
+        features = {"input_ids": input_ids, "attention_mask": attention_mask}
+        return self.model(features)["sentence_embedding"]

@@ -1,0 +1,37 @@
+"""From ridge scores to probabilities, and from probabilities to a yes or no."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from nucleate.methods.arrays import Floats
+
+# Across concepts, the log-odds are close to SLOPE * (score - EVEN_SCORE). With few labels this
+# prior is worth more than they are; with a few hundred they outweigh it.
+EVEN_SCORE, SLOPE = 0.29, 19.0
+PRIOR_PRECISION = np.diag([70.0, 2.0])  # of a factor on the slope, and of a shift in log-odds
+
+
+def calibrate(scores: Floats, targets: Floats) -> tuple[float, float]:
+    """The slope and intercept of a logistic curve, from held-out scores and their 0/1 targets."""
+    design = np.column_stack([SLOPE * (scores - EVEN_SCORE), np.ones(len(scores))])
+    prior = np.array([1.0, 0.0])
+    fitted = prior.copy()
+    for _ in range(50):
+        p = expit(design @ fitted)
+        gradient = design.T @ (targets - p) - PRIOR_PRECISION @ (fitted - prior)
+        step = np.linalg.solve(design.T * (p * (1 - p)) @ design + PRIOR_PRECISION, gradient)
+        fitted += step / max(1, 3 * abs(step[0]), abs(step[1]))  # a full step can overshoot
+        if np.abs(step).max() < 1e-5:
+            break
+    slope = SLOPE * max(fitted[0], 0.01)  # labels that the scores cannot explain keep their order
+    return float(slope), float(fitted[1] - slope * EVEN_SCORE)
+
+
+def best_cut(logits: Floats) -> float:
+    """The log-odds from which calling yes gives the largest expected F1.
+
+    That is where the probability is half of that F1; Lipton, Elkan and Naryanaswamy (2014).
+    """
+    found = np.cumsum(expit(np.sort(logits)[::-1]), dtype=np.float64)
+    f1 = 2 * found / (np.arange(1, len(found) + 1) + found[-1])
+    return float(logit(f1.max() / 2))

@@ -1,0 +1,110 @@
+"""What the learner sees of a text: its vector, smoothed over the corpus, and its words.
+
+A text's vector is noisy. Mixing it with those of its neighbours, and with the typical vectors of
+the texts that use its words, lets the unlabelled corpus stand in for some labels.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, vstack
+
+from nucleate.methods.arrays import Floats, Rows, unit
+from nucleate.methods.words import Vocabulary
+
+VERSION = 1
+NEIGHBOURS, NEIGHBOURS_SHARE = 10, 0.45
+CONTEXT_SHARE, CONTEXT_DAMPING = 0.35, 8
+MOST_ANCHORS = 16_384  # neighbours are sought among these, so that time grows linearly
+SLICE = 1_024
+
+
+@dataclass(frozen=True)
+class Features:
+    dense: Floats
+    words: csr_array
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: Rows) -> "Features":
+        return Features(self.dense[rows], self.words[rows])
+
+
+def stack(parts: Sequence[Features]) -> Features:
+    words = vstack([part.words for part in parts], format="csr")
+    return Features(np.vstack([part.dense for part in parts]), words)
+
+
+@dataclass(frozen=True)
+class Space:
+    """`contexts` has, for each term, the mean vector of the texts that use it."""
+
+    vocabulary: Vocabulary
+    centre: Floats
+    anchors: Floats
+    contexts: Floats
+    context_centre: Floats
+
+    def transform(self, texts: pl.Series, vectors: Floats) -> Features:
+        words = self.vocabulary.transform(texts)
+        return Features(self.with_contexts(self.with_neighbours(vectors), words), words)
+
+    def with_neighbours(self, vectors: Floats) -> Floats:
+        centred = unit(vectors - self.centre)
+        # In a small corpus, ten neighbours would reach far beyond a rare concept.
+        count = min(NEIGHBOURS, 1 + len(self.anchors) // 50)
+        similarities = centred @ self.anchors.T
+        nearest = _largest(similarities, count)
+        around = self.anchors[nearest]
+        # A text is one of its own neighbours, in place of the farthest unless it is an anchor.
+        outside = np.take_along_axis(similarities, nearest[:, :1], 1)[:, 0] < 0.9999
+        around[outside, -1] = centred[outside]
+        return unit((1 - NEIGHBOURS_SHARE) * centred + NEIGHBOURS_SHARE * around.mean(axis=1))
+
+    def with_contexts(self, dense: Floats, words: csr_array) -> Floats:
+        context = unit(words @ self.contexts - self.context_centre)
+        return unit((1 - CONTEXT_SHARE) * dense + CONTEXT_SHARE * context)
+
+
+def fit_space(texts: pl.Series, vectors: Floats) -> tuple[Space, Features]:
+    """Overwrites `vectors`, which may be mapped from a file, with the dense features."""
+    filled = np.flatnonzero((texts != "").to_numpy())
+    distinct = np.flatnonzero(((texts != "") & texts.is_first_distinct()).to_numpy())
+    centre = (vectors.sum(axis=0, dtype=np.float64) / len(filled)).astype(np.float32)
+    chosen = np.sort(np.random.default_rng(0).permutation(distinct)[:MOST_ANCHORS])
+    vocabulary = Vocabulary.of(texts)
+    words = vocabulary.transform(texts)
+    space = Space(vocabulary, centre, unit(vectors[chosen] - centre), centre, centre)
+
+    for rows in _slices(filled):
+        vectors[rows] = space.with_neighbours(vectors[rows])
+    usage = words.sum(axis=0, dtype=np.float64).astype(np.float32)
+    contexts = np.asarray(words.T @ vectors) / (usage[:, None] + CONTEXT_DAMPING)
+    space = replace(space, contexts=contexts, context_centre=usage @ contexts / len(filled))
+    for rows in _slices(filled):
+        vectors[rows] = space.with_contexts(vectors[rows], words[rows])
+    return space, Features(vectors, words)
+
+
+def _largest(values: Floats, count: int) -> Rows:
+    """The columns of each row's largest values, largest first.
+
+    They all lie in the `count` groups of columns with the largest maxima, so only those are sorted.
+    """
+    rows, width = values.shape
+    columns = np.broadcast_to(np.arange(width), values.shape)
+    if width > 64 * count:
+        groups = width // 32
+        maxima = values[:, : 32 * groups].reshape(rows, 32, groups).max(axis=1)
+        best = np.argpartition(maxima, -count, axis=1)[:, -count:]
+        members = (best[:, :, None] + groups * np.arange(32)).reshape(rows, 32 * count)
+        columns = np.hstack([members, columns[:, 32 * groups :]])
+    order = np.argsort(-np.take_along_axis(values, columns, 1), axis=1)[:, :count]
+    return np.take_along_axis(columns, order, 1)
+
+
+def _slices(rows: Rows) -> Iterator[Rows]:
+    return (rows[start : start + SLICE] for start in range(0, len(rows), SLICE))

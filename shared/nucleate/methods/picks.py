@@ -1,0 +1,33 @@
+"""What a strategy is given, and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from nucleate.methods.arrays import Floats, Mask, Rows
+
+
+@dataclass(frozen=True)
+class Pick:
+    row: int
+    concept: int | None = None
+    score: float | None = None
+    stratum: int | None = None
+    lower: float | None = None
+    upper: float | None = None
+    inclusion_probability: float | None = None
+
+
+class Pool(Protocol):
+    eligible: Mask  # shaped (documents, concepts)
+    concepts: Sequence[int]  # to pick for
+    exclusive: bool
+    edges: Sequence[float] | None
+
+    def logits(self) -> Floats:
+        """The current model's, shaped (documents, concepts)."""
+
+    def similar(
+        self, concept: int, wanted: Mask, count: int, least: float | None
+    ) -> tuple[Rows, Floats]:
+        """The wanted rows most similar to the concept's centroid, and their similarities."""
