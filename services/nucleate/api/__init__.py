@@ -1,0 +1,1 @@
+"""The REST API: Litestar routes, one file for each resource."""

@@ -1,0 +1,88 @@
+"""The routes, put together."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Litestar, Router, get
+from litestar.datastructures import MutableScopeHeaders, State
+from litestar.di import Provide
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.spec import Components, SecurityScheme
+from litestar.types import Message, Scope
+
+from nucleate.api import (
+    batches,
+    corpora,
+    imports,
+    jobs,
+    labels,
+    predictions,
+    searches,
+    studies,
+    tokens,
+)
+from nucleate.api.access import authenticate, provide_call
+from nucleate.api.context import Deferred, Service
+from nucleate.api.description import docs_router
+from nucleate.api.errors import MOST_BODY_BYTES, answer_error
+from nucleate.api.pages import provide_view, provide_window
+
+RESOURCES = [corpora, imports, studies, searches, labels, batches, predictions, jobs, tokens]
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class Health:
+    ready: bool
+
+
+@get("/v1/health", tags=["service"])
+async def get_health() -> Health:
+    return Health(ready=True)
+
+
+def create_app(service: Service | None) -> Litestar:
+    """Without a service, the app can only describe itself."""
+    data_routes = Router(
+        "/v1",
+        route_handlers=[resource.router for resource in RESOURCES],
+        guards=[authenticate],
+        dependencies={
+            "call": Provide(provide_call),
+            "window": Provide(provide_window),
+            "view": Provide(provide_view),
+        },
+    )
+    return Litestar(
+        [get_health, data_routes, docs_router()],
+        state=State({"service": service}),
+        exception_handlers={Deferred: jobs.answer_deferred, Exception: answer_error},
+        request_max_body_size=MOST_BODY_BYTES,
+        before_send=[_add_headers],
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            title="Nucleate",
+            version="1",
+            description="From a few examples of a rare concept to a classified corpus.",
+            use_handler_docstrings=True,
+            operation_id_creator=_operation_id,
+            components=Components(
+                security_schemes={"token": SecurityScheme(type="http", scheme="bearer")}
+            ),
+            security=[{"token": []}],
+        ),
+    )
+
+
+async def _add_headers(message: Message, _scope: Scope) -> None:
+    if message["type"] == "http.response.start":
+        MutableScopeHeaders.from_message(message).update(HEADERS)
+
+
+def _operation_id(handler: Any, *_: Any) -> str:
+    first, *rest = handler.handler_name.split("_")
+    return str(first + "".join(word.title() for word in rest))

@@ -1,0 +1,62 @@
+"""Batches, and the strata that the first paper draws them from."""
+
+from functools import partial
+
+from litestar import Router, get, post
+from litestar.concurrency import sync_to_thread
+from litestar.params import FromPath, JSONBody
+from pydantic import TypeAdapter
+
+from nucleate.api.access import Caller
+from nucleate.api.jobs import MAY_DEFER
+from nucleate.api.pages import Page, Paging
+from nucleate.jobs.payloads import DrawBatch, QueryStrata
+from nucleate.store.database import from_row
+from nucleate.studies import batches
+from nucleate.studies.batches import Batch, BatchRecord
+from nucleate.studies.requests import NewBatch, StrataQuery
+from nucleate.studies.results import Strata
+
+
+@post("/batches", opt=MAY_DEFER)
+async def draw_batch(call: Caller, study_id: FromPath[str], data: JSONBody[NewBatch]) -> Batch:
+    """Drawn with every label stored so far. It is smaller than asked if too few are left."""
+    result = await call.run(DrawBatch(subject=study_id, request=data))
+    read = partial(batches.get_batch, batch_id=result["id"])
+    return await sync_to_thread(call.of_study, study_id, read)
+
+
+@get("/batches", sync_to_thread=True)
+def list_batches(call: Caller, study_id: FromPath[str], window: Paging) -> Page[BatchRecord]:
+    with call.read() as tx:
+        own = batches.BATCHES.filter_by(study_id=call.study(tx, study_id).id)
+        return window.of(tx, own, partial(from_row, BatchRecord))
+
+
+@get("/batches/{batch_id:str}", sync_to_thread=True)
+def get_batch(call: Caller, study_id: FromPath[str], batch_id: FromPath[str]) -> Batch:
+    return call.of_study(study_id, partial(batches.get_batch, batch_id=batch_id))
+
+
+@post("/batches/{batch_id:str}/release", status_code=200, sync_to_thread=True)
+def release_batch(call: Caller, study_id: FromPath[str], batch_id: FromPath[str]) -> Batch:
+    """Let later batches draw this one's unanswered documents. Its labels stay."""
+    with call.write() as tx:
+        batches.release(tx, call.study(tx, study_id), batch_id)
+    return call.of_study(study_id, partial(batches.get_batch, batch_id=batch_id))
+
+
+@post("/strata", status_code=200, opt=MAY_DEFER)
+async def query_strata(
+    call: Caller, study_id: FromPath[str], data: JSONBody[StrataQuery]
+) -> Strata:
+    """Each band's size and a seeded uniform sample of it. Nothing is handed out."""
+    result = await call.run(QueryStrata(subject=study_id, request=data))
+    return TypeAdapter(Strata).validate_python(result)
+
+
+router = Router(
+    "/studies/{study_id:str}",
+    route_handlers=[draw_batch, list_batches, get_batch, release_batch, query_strata],
+    tags=["batches"],
+)

@@ -1,0 +1,147 @@
+"""What a route works with: the service's parts, and one authenticated call."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from litestar.concurrency import sync_to_thread
+from sqlalchemy import Connection, Select, select
+
+from nucleate.jobs.payloads import Payload
+from nucleate.jobs.table import ACTIVE, Job, JobTable, get_job
+from nucleate.problems import Missing, Refused
+from nucleate.store.access import Store
+from nucleate.store.accounts import Account
+from nucleate.store.corpora import Corpus, get_corpus
+from nucleate.store.documents import Documents, open_documents
+from nucleate.store.tables import requests
+from nucleate.studies.study import Study, get_study
+
+T = TypeVar("T")
+PATIENCE_SECONDS = 5
+
+
+class Dispatcher(Protocol):
+    table: JobTable
+
+    def watching(self, job_id: str, callback: Callable[[], None]) -> AbstractContextManager[None]:
+        """Call back, from any thread, when the job ends."""
+
+
+@dataclass(frozen=True)
+class Service:
+    """`encoders` are patterns of the models that a study's lead may name."""
+
+    store: Store
+    dispatcher: Dispatcher
+    encoders: Sequence[str]
+
+
+class Deferred(Exception):
+    """The call is answered with its job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+@dataclass(frozen=True)
+class Call:
+    service: Service
+    account: Account
+    path: str
+    key: str | None
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.service.store.database.read()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self.service.store.database.write()
+
+    def corpus(self, tx: Connection, corpus_id: str) -> Corpus:
+        corpus = get_corpus(tx, corpus_id)
+        self._check_lab(corpus.lab, "corpus", corpus_id)
+        return corpus
+
+    def study(self, tx: Connection, study_id: str) -> Study:
+        study = get_study(tx, study_id)
+        self._check_lab(study.lab, "study", study_id)
+        return study
+
+    def job(self, tx: Connection, job_id: str) -> Job:
+        job = get_job(tx, job_id)
+        self._check_lab(job.lab, "job", job_id)
+        return job
+
+    def documents(self, tx: Connection, corpus_id: str) -> Documents:
+        return open_documents(tx, self.service.store.folder, self.corpus(tx, corpus_id))
+
+    def of_study(self, study_id: str, read: Callable[[Connection, Study, Documents], T]) -> T:
+        with self.read() as tx:
+            study = self.study(tx, study_id)
+            return read(tx, study, self.documents(tx, study.corpus_id))
+
+    def in_sight(self, query: Select[Any]) -> Select[Any]:
+        is_all = self.account.role == "administrator"
+        return query if is_all else query.where(query.selected_columns.lab == self.account.lab)
+
+    def _check_lab(self, lab: str, kind: str, id_: str) -> None:
+        if not self.account.sees(lab):
+            raise Missing(kind, id_)
+
+    def once(self, body: object, change: Callable[[Connection], str]) -> str:
+        """Make a change and give its outcome, or give the outcome that this call's key had."""
+        with self.write() as tx:
+            if self.key is None:
+                return change(tx)
+            digest = hashlib.sha256(ascii((self.path, body)).encode()).hexdigest()
+            own = {"account_id": self.account.id, "key": self.key}
+            if earlier := tx.execute(select(requests).filter_by(**own)).first():
+                if earlier.digest != digest:
+                    raise Refused(
+                        "This Idempotency-Key was used for a different request.",
+                        "Give each request a key of its own.",
+                    )
+                return str(earlier.outcome)
+            outcome = change(tx)
+            tx.execute(requests.insert().values(digest=digest, outcome=outcome, **own))
+            return outcome
+
+    def submit(self, lab: str, payload: Payload, body: object = None) -> str:
+        table = self.service.dispatcher.table
+        return self.once(body or payload, lambda tx: table.submit(tx, lab, payload).id)
+
+    async def run(self, payload: Payload) -> dict[str, Any]:
+        """The result of a job about a study. Raises its problem, or `Deferred` if it takes long."""
+
+        def submit() -> str:
+            with self.read() as tx:
+                study = self.study(tx, payload.subject)
+            return self.submit(study.lab, payload)
+
+        job = await self.wait(await sync_to_thread(submit), PATIENCE_SECONDS)
+        if job.state in ACTIVE:
+            raise Deferred(job)
+        if job.state != "done":
+            raise job.problem()
+        return job.result or {}
+
+    async def wait(self, job_id: str, seconds: float) -> Job:
+        def look() -> Job:
+            with self.read() as tx:
+                return self.job(tx, job_id)
+
+        loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake() -> None:
+            loop.call_soon_threadsafe(ended.set)
+
+        with self.service.dispatcher.watching(job_id, wake):
+            job = await sync_to_thread(look)
+            if job.state not in ACTIVE or not seconds:
+                return job
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), seconds)
+        return await sync_to_thread(look)

@@ -1,0 +1,117 @@
+"""Corpora, their documents and their vectors."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+import polars as pl
+from litestar import Response, Router, get, post
+from litestar.params import FromPath, JSONBody
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import select
+
+from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.pages import Page, Paging, View
+from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
+from nucleate.methods.arrays import Rows
+from nucleate.problems import Forbidden, listed, quoted
+from nucleate.store.corpora import Corpus, create_corpus
+from nucleate.store.database import from_row
+from nucleate.store.tables import corpora
+from nucleate.store.vector_files import open_vectors
+from nucleate.studies.exports import Export
+from nucleate.studies.requests import Body, Name, Query
+
+
+class NewCorpus(Body):
+    name: Name
+    encoder: Annotated[
+        Query | None,
+        Field(description="A sentence-transformers model or folder; by default by language."),
+    ] = None
+    pooling: Pooling = "windows"
+    lab: Annotated[Name | None, Field(description="By default the caller's.")] = None
+
+
+class Document(BaseModel):
+    """Its other fields are the corpus's metadata columns."""
+
+    model_config = ConfigDict(extra="allow")
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Vector:
+    document_id: str
+    vector: list[float]
+
+
+@post("/", sync_to_thread=True)
+def add_corpus(call: Caller, data: JSONBody[NewCorpus]) -> Corpus:
+    lab = data.lab or call.account.lab
+    if not call.account.sees(lab):
+        raise Forbidden("A lead makes corpora only in their own lab.", "Leave out `lab`.")
+    _check_allowed(call, data.encoder)
+    id_ = call.once(data, lambda tx: create_corpus(tx, lab, data.name, data.encoder, data.pooling))
+    with call.read() as tx:
+        return call.corpus(tx, id_)
+
+
+@get("/", sync_to_thread=True)
+def list_corpora(call: Caller, window: Paging) -> Page[Corpus]:
+    with call.read() as tx:
+        return window.of(tx, call.in_sight(select(corpora)), partial(from_row, Corpus))
+
+
+@get("/{corpus_id:str}", sync_to_thread=True)
+def get_corpus(call: Caller, corpus_id: FromPath[str]) -> Corpus:
+    with call.read() as tx:
+        return call.corpus(tx, corpus_id)
+
+
+@get("/{corpus_id:str}/documents", sync_to_thread=True)
+def list_documents(call: Caller, corpus_id: FromPath[str], view: View) -> Response[Page[Document]]:
+    with call.read() as tx:
+        documents = call.documents(tx, corpus_id)
+    return view.of("documents", Export(len(documents), documents.table))
+
+
+@get("/{corpus_id:str}/vectors", sync_to_thread=True)
+def list_vectors(call: Caller, corpus_id: FromPath[str], view: View) -> Response[Page[Vector]]:
+    """Those that are stored so far, at unit length. An empty text has zeros."""
+    with call.read() as tx:
+        vectors = open_vectors(tx, call.service.store.folder, call.corpus(tx, corpus_id))
+        ids = call.documents(tx, corpus_id).ids
+
+    def take(rows: Rows) -> pl.DataFrame:
+        some = vectors.take(rows) if len(vectors) else np.zeros((0, 1), np.float32)
+        return pl.DataFrame(
+            {"document_id": ids.gather(rows), "vector": pl.Series(some).arr.to_list()}
+        )
+
+    return view.of("vectors", Export(len(vectors), take))
+
+
+def _check_allowed(call: Call, encoder: str | None) -> None:
+    if encoder is None or call.account.role == "administrator":
+        return
+    allowed = [ENGLISH, MULTILINGUAL, *call.service.encoders]
+    names = (encoder, f"sentence-transformers/{encoder}")
+    if ".." in encoder or not any(
+        fnmatchcase(name, pattern) for name in names for pattern in allowed
+    ):
+        raise Forbidden(
+            f"The encoder {quoted(encoder)} is not allowed here. These are: {listed(allowed)}.",
+            "An administrator can add it to NUCLEATE_ENCODERS.",
+        )
+
+
+router = Router(
+    "/corpora",
+    route_handlers=[add_corpus, list_corpora, get_corpus, list_documents, list_vectors],
+    tags=["corpora"],
+)

@@ -1,0 +1,113 @@
+"""Files into a corpus."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from litestar import Router, get, post
+from litestar.datastructures import UploadFile
+from litestar.params import FromPath, MultipartBody
+from pydantic import ConfigDict, Field, WithJsonSchema, field_validator
+from sqlalchemy import select
+
+from nucleate.api.access import Caller
+from nucleate.api.errors import MOST_UPLOAD_BYTES
+from nucleate.api.jobs import Job
+from nucleate.api.pages import Page, Paging
+from nucleate.files.table import Layout
+from nucleate.jobs.payloads import EmbedCorpus
+from nucleate.jobs.uploads import receive
+from nucleate.store.database import from_row
+from nucleate.store.tables import imports
+from nucleate.studies.requests import Body
+
+
+class Upload(Body):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+    text_column: Annotated[
+        list[str], Field(max_length=20, description="Repeat it to join several columns.")
+    ] = Field(["text"])
+    id_column: Annotated[str, Field(description="By default the column named id, if any.")] = ""
+    number_rows: Annotated[bool, Field(description="Use 1, 2, 3, ... as ids.")] = False
+    vector_column: Annotated[str, Field(description="Vectors computed elsewhere.")] = ""
+    encoding: Annotated[str, Field(max_length=50)] = "utf-8"
+    header: Annotated[bool, Field(description="If false, columns are named 1, 2, ...")] = True
+    separator: Annotated[
+        str, Field(pattern='^([^"\r\n]|tab|)$', description="By default found from the file.")
+    ] = ""
+    sheet: Annotated[str, Field(description="By default the one with the text column.")] = ""
+
+    @field_validator("text_column", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    def layout(self) -> Layout:
+        return Layout(
+            text_columns=[name for name in self.text_column if name] or ["text"],
+            id_column=self.id_column or None,
+            vector_column=self.vector_column or None,
+            number_rows=self.number_rows,
+            encoding=self.encoding or "utf-8",
+            header=self.header,
+            separator=self.separator.replace("tab", "\t") or None,
+            sheet=self.sheet or None,
+        )
+
+
+@dataclass(frozen=True)
+class Import:
+    """`notes` say what of the file was not taken as a document."""
+
+    id: str
+    filename: str
+    sha256: str
+    layout: dict[str, Any]
+    documents: int
+    notes: list[str]
+    created_at: datetime
+
+
+@post("/imports", status_code=202, request_max_body_size=MOST_UPLOAD_BYTES, sync_to_thread=True)
+def import_file(call: Caller, corpus_id: FromPath[str], data: MultipartBody[Upload]) -> Job:
+    """Append a file's documents. The job is done when their vectors are stored."""
+    folder = call.service.store.folder
+    with call.read() as tx:
+        corpus = call.corpus(tx, corpus_id)
+    payload = receive(folder, corpus.id, data.file.file, data.file.filename, data.layout())
+    job = None
+    try:
+        job_id = call.submit(corpus.lab, payload, (payload.sha256, payload.layout))
+        with call.read() as tx:
+            job = call.job(tx, job_id)
+    finally:
+        if job is None or job.payload.get("import_id") != payload.import_id:  # refused or repeated
+            (folder.uploads / payload.import_id).unlink(missing_ok=True)
+    return Job.of(job)
+
+
+@get("/imports", sync_to_thread=True)
+def list_imports(call: Caller, corpus_id: FromPath[str], window: Paging) -> Page[Import]:
+    with call.read() as tx:
+        own = select(imports).filter_by(corpus_id=call.corpus(tx, corpus_id).id)
+        return window.of(tx, own, partial(from_row, Import))
+
+
+@post("/embeddings", status_code=202, sync_to_thread=True)
+def resume_embedding(call: Caller, corpus_id: FromPath[str]) -> Job:
+    """Embed the documents that a cancelled or failed import left without vectors."""
+    with call.read() as tx:
+        corpus = call.corpus(tx, corpus_id)
+    job_id = call.submit(corpus.lab, EmbedCorpus(subject=corpus.id))
+    with call.read() as tx:
+        return Job.of(call.job(tx, job_id))
+
+
+router = Router(
+    "/corpora/{corpus_id:str}",
+    route_handlers=[import_file, list_imports, resume_embedding],
+    tags=["corpora"],
+)

@@ -1,0 +1,129 @@
+"""Labels, pasted examples, and the tables made of them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from litestar import Response, Router, get, post
+from litestar.params import FromPath, JSONBody
+from sqlalchemy import Connection
+
+from nucleate.api.access import Caller
+from nucleate.api.pages import Page, View
+from nucleate.studies import exports, log
+from nucleate.studies.requests import Answer, NewExamples, NewLabels
+
+
+@dataclass(frozen=True)
+class Stored:
+    """How many answers were added to the log."""
+
+    stored: int
+
+
+@dataclass(frozen=True)
+class About:
+    """A row is about either a document or a pasted example."""
+
+    document_id: str | None
+    example: int | None
+    concept: str
+
+
+@dataclass(frozen=True)
+class Label(About):
+    """`yes`, `no` and `unsure` count the coders."""
+
+    answer: Answer
+    yes: int
+    no: int
+    unsure: int
+
+
+@dataclass(frozen=True)
+class LogEntry(About):
+    number: int
+    answer: Answer
+    coder: str
+    origin: str
+    batch_id: str | None
+    search_id: str | None
+    codebook_version: int
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class TrainingLabel(About):
+    text: str
+    label: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    example: int
+    text: str
+    source: str | None
+
+
+@post("/labels", sync_to_thread=True)
+def add_labels(call: Caller, study_id: FromPath[str], data: JSONBody[NewLabels]) -> Stored:
+    """All are stored, or none. Without a batch they are texts that the expert chose to read."""
+
+    def add(tx: Connection) -> str:
+        study = call.study(tx, study_id)
+        documents = call.documents(tx, study.corpus_id)
+        return str(log.add_labels(tx, study, documents, call.account, data))
+
+    return Stored(int(call.once(data, add)))
+
+
+@post("/examples", sync_to_thread=True)
+def add_examples(call: Caller, study_id: FromPath[str], data: JSONBody[NewExamples]) -> Stored:
+    """Labelled texts from outside the corpus. They train the model and count nowhere else."""
+
+    def add(tx: Connection) -> str:
+        study = call.study(tx, study_id)
+        corpus = call.corpus(tx, study.corpus_id)
+        if corpus.documents:
+            corpus.encoding()
+        return str(log.add_examples(tx, study, call.account, data))
+
+    return Stored(int(call.once(data, add)))
+
+
+@get("/examples", sync_to_thread=True)
+def list_examples(call: Caller, study_id: FromPath[str], view: View) -> Response[Page[Example]]:
+    with call.read() as tx:
+        return view.of("examples", exports.pasted_examples(tx, call.study(tx, study_id)))
+
+
+@get("/labels", sync_to_thread=True)
+def list_labels(call: Caller, study_id: FromPath[str], view: View) -> Response[Page[Label]]:
+    """The current labels. What was not asked has no row."""
+    return view.of("labels", call.of_study(study_id, exports.labels))
+
+
+@get("/label-log", sync_to_thread=True)
+def list_log(call: Caller, study_id: FromPath[str], view: View) -> Response[Page[LogEntry]]:
+    return view.of("label-log", call.of_study(study_id, exports.label_log))
+
+
+@get("/training-set", sync_to_thread=True)
+def list_training_set(
+    call: Caller, study_id: FromPath[str], view: View
+) -> Response[Page[TrainingLabel]]:
+    """What the model learns from: each distinct text that has a current yes or no."""
+    return view.of("training-set", call.of_study(study_id, exports.training_labels))
+
+
+router = Router(
+    "/studies/{study_id:str}",
+    route_handlers=[
+        add_labels,
+        add_examples,
+        list_examples,
+        list_labels,
+        list_log,
+        list_training_set,
+    ],
+    tags=["labels"],
+)

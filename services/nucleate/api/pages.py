@@ -1,0 +1,92 @@
+"""Lists come in pages, and tables also whole, as a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Annotated, Any, Generic, TypeVar
+
+import numpy as np
+from litestar import Response
+from litestar.di import NamedDependency
+from litestar.params import QueryParameter, SkipValidation
+from litestar.response import Stream
+from sqlalchemy import Connection, Row, Select
+
+from nucleate.files.export import MEDIA_TYPES, Format, export
+from nucleate.studies.exports import Export
+
+T = TypeVar("T")
+FIRST_SLICE, SLICE_BYTES = 200, 32_000_000
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """Pass `next` as `cursor` for the next page; it is null on the last."""
+
+    items: list[T]
+    next: str | None
+
+
+@dataclass(frozen=True)
+class Window:
+    start: int
+    limit: int
+
+    def page(self, items: list[T], has_more: bool) -> Page[T]:
+        return Page(items, str(self.start + self.limit) if has_more else None)
+
+    def of(self, tx: Connection, query: Select[Any], make: Callable[[Row[Any]], T]) -> Page[T]:
+        columns = query.selected_columns
+        query = query.order_by(columns.created_at, columns.id)
+        rows = tx.execute(query.offset(self.start).limit(self.limit + 1)).all()
+        return self.page([make(row) for row in rows[: self.limit]], len(rows) > self.limit)
+
+
+@dataclass(frozen=True)
+class TableView:
+    window: Window
+    form: Format | None
+    verbatim: bool
+
+    def of(self, name: str, table: Export) -> Response[Any]:
+        if self.form is None:
+            start = min(self.window.start, table.length)
+            stop = min(start + self.window.limit, table.length)
+            rows = table.take(np.arange(start, stop)).to_dicts()
+            return Response(self.window.page(rows, stop < table.length))
+        first = table.take(np.arange(min(FIRST_SLICE, table.length)))
+        size = max(1, int(SLICE_BYTES * FIRST_SLICE / (first.estimated_size() + 1)))
+        rest = (
+            table.take(np.arange(start, min(start + size, table.length)))
+            for start in range(FIRST_SLICE, table.length, size)
+        )
+        return Stream(
+            export(chain([first], rest), self.form, self.verbatim),
+            media_type=MEDIA_TYPES[self.form],
+            headers={"Content-Disposition": f'attachment; filename="{name}.{self.form}"'},
+        )
+
+
+async def provide_window(
+    limit: Annotated[int, QueryParameter(ge=1, le=10_000)] = 100,
+    cursor: Annotated[str, QueryParameter(pattern="^[0-9]{1,15}$")] = "0",
+) -> Window:
+    return Window(int(cursor), limit)
+
+
+Paging = NamedDependency[SkipValidation[Window]]
+
+
+async def provide_view(
+    window: Paging,
+    form: Annotated[
+        Format | None, QueryParameter(name="format", description="The whole table, as a file.")
+    ] = None,
+    verbatim: Annotated[
+        bool, QueryParameter(description="CSV without the guard against spreadsheet formulas.")
+    ] = False,
+) -> TableView:
+    return TableView(window, form, verbatim)
+
+
+View = NamedDependency[SkipValidation[TableView]]

@@ -1,0 +1,84 @@
+"""Predictions for the corpus and for new texts."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from litestar import Response, Router, get, post
+from litestar.concurrency import sync_to_thread
+from litestar.params import FromPath, JSONBody
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from nucleate.api.access import Caller
+from nucleate.api.jobs import MAY_DEFER
+from nucleate.api.pages import Page, View
+from nucleate.jobs.payloads import FitModel, PredictTexts
+from nucleate.store.documents import Documents
+from nucleate.store.feature_sets import latest_feature_set
+from nucleate.store.folder import Folder
+from nucleate.studies import exports
+from nucleate.studies.exports import Export
+from nucleate.studies.models import cached_scores, current_model_id
+from nucleate.studies.requests import NewTexts
+from nucleate.studies.results import TextPredictions
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`predicted` is always the model's call; `label` is the coders' where there is one.
+
+    An empty text, and a concept without an example, have no prediction.
+    """
+
+    document_id: str
+    concept: str
+    probability: float | None
+    predicted: bool | None
+    label: bool | None
+    source: Literal["coder", "copy", "model"] | None
+
+
+@get("/", opt=MAY_DEFER)
+async def list_predictions(
+    call: Caller, study_id: FromPath[str], view: View
+) -> Response[Page[Prediction]]:
+    """A row for each document and concept, up to date with the labels."""
+    folder, model_id = call.service.store.folder, None
+    while not (
+        table := await sync_to_thread(call.of_study, study_id, partial(_cached, folder, model_id))
+    ):
+        model_id = (await call.run(FitModel(subject=study_id)))["id"]
+    return await sync_to_thread(view.of, "predictions", table)
+
+
+@post("/", status_code=200, opt=MAY_DEFER)
+async def predict_texts(
+    call: Caller, study_id: FromPath[str], data: JSONBody[NewTexts]
+) -> TextPredictions:
+    """Classify texts from outside the corpus, which are not added to it."""
+    result = await call.run(PredictTexts(subject=study_id, request=data))
+    return TypeAdapter(TextPredictions).validate_python(result)
+
+
+def _cached(
+    folder: Folder, model_id: str | None, tx: Connection, study: Study, documents: Documents
+) -> Export | None:
+    """The predictions of the named model, or else of a current one, if its scores are at hand."""
+    if model_id is None:
+        feature_set = latest_feature_set(tx, study.corpus_id)
+        if feature_set and feature_set.documents == len(documents):
+            model_id = current_model_id(tx, study, feature_set)
+    scored = cached_scores(tx, folder, study, model_id) if model_id else None
+    if scored is None or np.isnan(scored.model.cuts).all():
+        return None
+    return exports.predictions(tx, study, documents, scored)
+
+
+router = Router(
+    "/studies/{study_id:str}/predictions",
+    route_handlers=[list_predictions, predict_texts],
+    tags=["predictions"],
+)

@@ -1,0 +1,33 @@
+"""Studies."""
+
+from litestar import Router, get, post
+from litestar.params import FromPath, JSONBody
+from sqlalchemy import select
+
+from nucleate.api.access import Caller
+from nucleate.api.pages import Page, Paging
+from nucleate.store.tables import studies
+from nucleate.studies.requests import NewStudy
+from nucleate.studies.study import Study, create_study
+
+
+@post("/", sync_to_thread=True)
+def add_study(call: Caller, data: JSONBody[NewStudy]) -> Study:
+    study_id = call.once(data, lambda tx: create_study(tx, call.corpus(tx, data.corpus_id), data))
+    with call.read() as tx:
+        return call.study(tx, study_id)
+
+
+@get("/", sync_to_thread=True)
+def list_studies(call: Caller, window: Paging) -> Page[Study]:
+    with call.read() as tx:
+        return window.of(tx, call.in_sight(select(studies)), lambda row: call.study(tx, row.id))
+
+
+@get("/{study_id:str}", sync_to_thread=True)
+def get_study(call: Caller, study_id: FromPath[str]) -> Study:
+    with call.read() as tx:
+        return call.study(tx, study_id)
+
+
+router = Router("/studies", route_handlers=[add_study, list_studies, get_study], tags=["studies"])

@@ -1,0 +1,1 @@
+"""The `nucleate` command, and the only place that wires the services together."""

@@ -1,0 +1,1 @@
+"""The embedding service: import, embed, prepare features, encode a query."""

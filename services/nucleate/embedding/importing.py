@@ -1,0 +1,148 @@
+"""Add a file's documents to a corpus: all of them in one transaction, or none."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import select
+
+from nucleate.embedding.work import Machine
+from nucleate.encoders.choice import ENGLISH, default_encoder
+from nucleate.encoders.language import language_of
+from nucleate.files.documents import Existing, convert
+from nucleate.jobs.child import Child
+from nucleate.jobs.payloads import ImportFile
+from nucleate.jobs.running import Later, Run
+from nucleate.methods.arrays import Floats
+from nucleate.problems import Problem, Refused, quoted
+from nucleate.store.access import Store
+from nucleate.store.corpora import Corpus, get_corpus, update_corpus
+from nucleate.store.documents import Documents, open_documents
+from nucleate.store.tables import imports
+from nucleate.store.vector_files import Chunk, record_chunk
+
+LANGUAGE_SAMPLE, VECTOR_SAMPLE = 300, 9
+LEAST_AGREEMENT = 0.8  # another pooling of the same model passes; another model does not
+
+
+@dataclass(frozen=True)
+class Importer:
+    store: Store
+    child: Child
+    machine: Machine
+
+    def add(self, job: ImportFile, run: Run) -> None:
+        folder = self.store.folder
+        with self.store.database.read() as tx:
+            is_added = tx.scalar(select(imports.c.id).filter_by(id=job.import_id))
+            corpus = get_corpus(tx, job.subject)
+            existing = Existing(open_documents(tx, folder, corpus).ids, corpus.columns)
+        upload, documents, vectors = folder.uploads / job.import_id, folder.draft(), folder.draft()
+        try:
+            if not is_added:
+                self._add(job, run, corpus, existing, documents, vectors)
+        except Problem:
+            upload.unlink(missing_ok=True)
+            raise
+        finally:
+            documents.unlink(missing_ok=True)
+            vectors.unlink(missing_ok=True)
+        upload.unlink(missing_ok=True)
+
+    def _add(
+        self,
+        job: ImportFile,
+        run: Run,
+        corpus: Corpus,
+        existing: Existing,
+        draft: Path,
+        vectors: Path,
+    ) -> None:
+        folder = self.store.folder
+        upload = folder.uploads / job.import_id
+        new = self.child.call(convert, upload, job.filename, job.layout, existing, draft, vectors)
+        rows = range(corpus.documents, corpus.documents + new.documents)
+        supplied = Chunk(rows, vectors).read() if new.dimensions else None
+        corpus = self._with_encoder(corpus, Documents([draft], []), supplied)
+        del supplied  # its mapping would keep Windows from moving the file
+        folder.keep(draft, folder.documents(corpus.id, job.import_id))
+        if new.dimensions:
+            folder.keep(vectors, folder.vectors(corpus.id, job.import_id))
+        with run.commit() as tx:
+            if get_corpus(tx, corpus.id).documents != rows.start:
+                raise Later
+            tx.execute(
+                imports.insert().values(
+                    id=job.import_id,
+                    corpus_id=corpus.id,
+                    filename=job.filename,
+                    sha256=job.sha256,
+                    layout=asdict(job.layout),
+                    first_row=rows.start,
+                    documents=new.documents,
+                    notes=new.notes,
+                )
+            )
+            update_corpus(
+                tx,
+                corpus.id,
+                documents=rows.stop,
+                empty=corpus.empty + new.empty,
+                columns=list(dict.fromkeys(corpus.columns + new.columns)),
+                encoder=corpus.encoder,
+                revision=corpus.revision,
+                language=corpus.language,
+                dimensions=corpus.dimensions,
+            )
+            if new.dimensions:
+                record_chunk(tx, corpus.id, job.import_id, rows)
+
+    def _with_encoder(self, corpus: Corpus, new: Documents, supplied: Floats | None) -> Corpus:
+        """Settle the encoder, and refuse documents that it does not suit, before any is stored."""
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(new.has_text))
+        if supplied is None and not corpus.encoder_named:
+            corpus = self._by_language(corpus, new.texts.gather(rows[:LANGUAGE_SAMPLE]).to_list())
+        if supplied is not None and corpus.encoder is None:
+            _check_dimensions(supplied, corpus.dimensions or supplied.shape[1])
+            return replace(corpus, dimensions=supplied.shape[1])
+        if corpus.encoder and corpus.revision is None:
+            corpus = replace(
+                corpus, revision=self.child.call(self.machine.revision, corpus.encoder)
+            )
+        rows = rows[: 1 if supplied is None else VECTOR_SAMPLE]
+        own = self.child.call(
+            self.machine.embed, corpus.encoding(), new.texts.gather(rows).to_list()
+        )
+        if supplied is not None:
+            _check_dimensions(supplied, own.shape[1])
+            if np.median(np.vecdot(own, supplied[rows])) < LEAST_AGREEMENT:
+                raise Refused(
+                    f"The supplied vectors are not those of {quoted(corpus.encoding().encoder)}.",
+                    "Create the corpus with the encoder that made them, or with none.",
+                )
+        return replace(corpus, dimensions=own.shape[1])
+
+    def _by_language(self, corpus: Corpus, sample: list[str]) -> Corpus:
+        if corpus.documents and corpus.encoder is None:
+            raise Refused(
+                "The corpus has supplied vectors and no encoder, but this file brings no vectors.",
+                "Name their column with vector_column.",
+            )
+        language = self.child.call(language_of, sample)
+        if corpus.encoder == ENGLISH and language != "en":
+            raise Refused(
+                f"The corpus was given an English encoder, but this file has much text in "
+                f"{quoted(language)}.",
+                f'Import both files into a new corpus with encoder "{default_encoder(language)}".',
+            )
+        if corpus.encoder:
+            return corpus
+        return replace(corpus, language=language, encoder=default_encoder(language))
+
+
+def _check_dimensions(supplied: Floats, dimensions: int) -> None:
+    if supplied.shape[1] != dimensions:
+        raise Refused(
+            f"The supplied vectors have {supplied.shape[1]} numbers, the corpus's {dimensions}.",
+            "All vectors of a corpus must come from one model.",
+        )

@@ -1,0 +1,45 @@
+"""A live study, as a strategy sees it."""
+
+from collections.abc import Mapping, Sequence
+
+from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.sampling.fitting import score
+from nucleate.sampling.similarity import most_similar, stored_centroid
+from nucleate.sampling.snapshot import Snapshot
+from nucleate.studies.batches import handed_out
+from nucleate.studies.filters import selected
+from nucleate.studies.items import one_of_each_text
+from nucleate.studies.labels import answered
+from nucleate.studies.models import Scored
+from nucleate.studies.requests import Condition
+from nucleate.vectors.edge import EdgeIndex
+
+
+class LivePool:
+    def __init__(
+        self,
+        now: Snapshot,
+        index: EdgeIndex,
+        where: Mapping[str, Condition] | None,
+        concepts: Sequence[str] | None,
+        edges: Sequence[float] | None,
+    ) -> None:
+        study, originals, count = now.study, now.documents.originals, now.feature_set.documents
+        free = selected(now.documents, where) & ~handed_out(now.tx, study, originals)
+        unasked = ~answered(now.labels, originals, len(study.concepts))
+        self.eligible: Mask = (one_of_each_text(free, originals)[:, None] & unasked)[:count]
+        self.concepts: Sequence[int] = sorted({study.number_of(n) for n in concepts or study.names})
+        self.exclusive = study.exclusive
+        self.edges = edges
+        self.scored: Scored | None = None
+        self._now, self._index = now, index
+
+    def logits(self) -> Floats:
+        self.scored = self.scored or score(self._now)
+        return self.scored.logits
+
+    def similar(
+        self, concept: int, wanted: Mask, count: int, least: float | None
+    ) -> tuple[Rows, Floats]:
+        centroid = stored_centroid(self._now, self._index, concept)
+        return most_similar(self._now, self._index, centroid, wanted, count, least)

@@ -1,0 +1,111 @@
+"""Run one job. Every dispatcher comes through here, and every handler survives running twice."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlalchemy import Connection
+
+from nucleate.jobs.payloads import Payload
+from nucleate.jobs.table import Job, JobTable, get_job, update_job
+from nucleate.problems import Problem, unexpected
+from nucleate.store.database import Database
+from nucleate.store.tables import jobs
+
+log = logging.getLogger(__name__)
+
+
+class Later(Exception):
+    """Go to the back of the queue, and run again from the start once the other job has ended."""
+
+    def __init__(self, after: str | None = None) -> None:
+        self.after = after
+
+
+class Needs(Exception):
+    """Have another service do this, then run again from the start. Its failure is this job's."""
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class _LeaseLost(Exception):
+    pass
+
+
+class Run:
+    """A handler's hold on its job."""
+
+    def __init__(self, job: Job, database: Database, table: JobTable) -> None:
+        self.job, self._database, self._table = job, database, table
+
+    @contextmanager
+    def commit(self) -> Iterator[Connection]:
+        """A transaction that happens only while the job is this worker's, and still wanted."""
+        with self._leased() as (tx, current):
+            if current.cancel:
+                raise _Cancelled
+            yield tx
+
+    def advance(self, tx: Connection, progress: float) -> None:
+        """A job that gets further is not one that always dies, so its attempts start anew."""
+        update_job(tx, self.job.id, progress=progress, attempts=1)
+
+    def submit(self, tx: Connection, payload: Payload) -> None:
+        self._table.submit(tx, self.job.lab, payload)
+
+    def done(self, tx: Connection, url: str | None, result: dict[str, Any] | None = None) -> None:
+        """Without a URL, the result is kept with the job."""
+        url = url or f"/v1/jobs/{self.job.id}/result"
+        self._table.end(tx, self.job.id, "done", progress=1.0, result_url=url, result=result)
+
+    @contextmanager
+    def _leased(self) -> Iterator[tuple[Connection, Job]]:
+        with self._database.write() as tx:
+            current = get_job(tx, self.job.id)
+            if current.lease != self.job.lease:
+                raise _LeaseLost
+            yield tx, current
+
+    def perform(self, handlers: "Handlers") -> None:
+        try:
+            self._check_what_it_needed()
+            kind = next(kind for kind in handlers if kind.__name__ == self.job.kind)
+            handlers[kind](kind.model_validate(self.job.payload), self)
+        except Exception as stop:
+            with suppress(_LeaseLost), self._leased() as (tx, current):
+                self._settle(tx, _Cancelled() if current.cancel else stop)
+
+    def _check_what_it_needed(self) -> None:
+        if self.job.waits_for:
+            with self._database.read() as tx:
+                other = get_job(tx, self.job.waits_for)
+            if other.asked_by == self.job.id and other.state != "done":
+                raise other.problem()
+
+    def _settle(self, tx: Connection, stop: Exception) -> None:
+        job, table = self.job, self._table
+        match stop:
+            case Later():
+                table.requeue(tx, job.id, waits_for=stop.after, attempts=0)
+            case Needs():
+                other = table.submit(tx, job.lab, stop.payload, asked_by=job.id)
+                table.requeue(tx, job.id, waits_for=other.id, attempts=0)
+            case _Cancelled():
+                table.end(tx, job.id, "cancelled")
+            case BrokenExecutor():
+                table.recover(tx, jobs.c.id == job.id)
+            case Problem():
+                table.fail(tx, job.id, stop)
+            case _:
+                log.error("Job %s (%s) failed", job.id, job.kind, exc_info=stop)
+                table.fail(tx, job.id, unexpected())
+
+
+Handlers = Mapping[type[Payload], Callable[[Any, Run], None]]

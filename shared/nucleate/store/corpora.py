@@ -1,0 +1,63 @@
+"""The record of a corpus."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from nucleate.encoders.choice import Encoding, Pooling
+from nucleate.problems import Conflict, Missing
+from nucleate.store.database import from_row, insert
+from nucleate.store.tables import corpora
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`documents` counts all rows, `empty` those without text, `embedded` those with a vector."""
+
+    id: str
+    lab: str
+    name: str
+    documents: int
+    empty: int
+    embedded: int
+    columns: list[str]
+    encoder: str | None
+    encoder_named: bool
+    revision: str | None
+    pooling: Pooling
+    language: str | None
+    dimensions: int | None
+    created_at: datetime
+
+    @property
+    def url(self) -> str:
+        return f"/v1/corpora/{self.id}"
+
+    def encoding(self) -> Encoding:
+        if self.encoder is None or self.revision is None:
+            raise Conflict(
+                "The corpus has no encoder, so other texts cannot be compared with its documents.",
+                "Import documents first. If you supply their vectors, name the model that made "
+                "them as `encoder` when you create the corpus.",
+            )
+        return Encoding(self.encoder, self.revision, self.pooling)
+
+
+def get_corpus(tx: Connection, corpus_id: str) -> Corpus:
+    row = tx.execute(select(corpora).filter_by(id=corpus_id)).first()
+    if row is None:
+        raise Missing("corpus", corpus_id)
+    return from_row(Corpus, row)
+
+
+def update_corpus(tx: Connection, corpus_id: str, **values: Any) -> None:
+    tx.execute(corpora.update().filter_by(id=corpus_id).values(**values))
+
+
+def create_corpus(
+    tx: Connection, lab: str, name: str, encoder: str | None, pooling: Pooling
+) -> str:
+    choice = {"encoder": encoder, "encoder_named": encoder is not None, "pooling": pooling}
+    return str(insert(tx, corpora, lab=lab, name=name, **choice).id)

@@ -1,0 +1,75 @@
+"""Where each file of the data folder lies, and how it gets there safely."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from nucleate.store.tables import new_id
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    @property
+    def database(self) -> Path:
+        return self.root / "nucleate.db"
+
+    @property
+    def scratch(self) -> Path:
+        """Emptied at each start."""
+        return self.root / "scratch"
+
+    @property
+    def uploads(self) -> Path:
+        return self.root / "uploads"
+
+    @property
+    def cache(self) -> Path:
+        """What can be rebuilt from the rest without embedding again."""
+        return self.root / "cache"
+
+    def documents(self, corpus_id: str, import_id: str) -> Path:
+        return self.root / "corpora" / corpus_id / "documents" / f"{import_id}.arrow"
+
+    def vectors(self, corpus_id: str, chunk_id: str) -> Path:
+        return self.root / "corpora" / corpus_id / "vectors" / f"{chunk_id}.f32"
+
+    def feature_set(self, corpus_id: str, feature_set_id: str) -> Path:
+        return self.root / "corpora" / corpus_id / "features" / feature_set_id
+
+    def scores(self, study_id: str, model_id: str) -> Path:
+        return self.cache / "scores" / study_id / f"{model_id}.npy"
+
+    def draft(self) -> Path:
+        self.scratch.mkdir(exist_ok=True)
+        return self.scratch / new_id()
+
+    @contextmanager
+    def creating(self, path: Path) -> Iterator[Path]:
+        """Give a path to write to. What is written appears at `path` whole, or not at all."""
+        draft = self.draft()
+        try:
+            yield draft
+            self.keep(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def keep(self, draft: Path, path: Path) -> None:
+        """Move a file into place and onto the disk, before any row names it."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _sync(draft, os.O_RDWR)
+        draft.replace(path)
+        if os.name == "posix":
+            for parent in path.relative_to(self.root).parents:
+                _sync(self.root / parent, os.O_RDONLY)
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,246 @@
+"""The SQL tables. The schema is built by the migrations, and a test keeps the two equal."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(column_0_N_label)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC, whose zone SQLite would forget."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _record(name: str, *columns: Any) -> Table:
+    key = Column("id", String, primary_key=True, default=new_id)
+    return Table(name, metadata, key, _needed("created_at", Moment, default=now), *columns)
+
+
+def _needed(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _part_of(name: str, table: str, **options: Any) -> Column[str]:
+    return Column(name, String, ForeignKey(f"{table}.id"), **{"nullable": False, **options})
+
+
+accounts = _record(
+    "accounts",
+    _needed("lab", String),
+    _needed("name", String),
+    _needed("role", String),
+    UniqueConstraint("lab", "name"),
+)
+tokens = _record(
+    "tokens",
+    _part_of("account_id", "accounts"),
+    _needed("digest", String, unique=True),
+    Column("revoked_at", Moment),
+)
+requests = Table(
+    "requests",
+    metadata,
+    _part_of("account_id", "accounts", primary_key=True),
+    Column("key", String, primary_key=True),
+    _needed("digest", String),
+    _needed("outcome", String),
+    _needed("created_at", Moment, default=now),
+)
+jobs = _record(
+    "jobs",
+    _needed("lab", String),
+    _needed("kind", String),
+    _needed("lane", String),
+    _needed("subject", String, index=True),
+    _needed("payload", JSON),
+    _needed("state", String, default="queued"),
+    _needed("queued_at", Moment, default=now),
+    _needed("attempts", Integer, default=0),
+    _needed("progress", Float, default=0.0),
+    _needed("cancel", Boolean, default=False),
+    Column("lease", String),
+    Column("leased_until", Moment),
+    Column("waits_for", String),
+    Column("asked_by", String),
+    Column("result_url", String),
+    Column("result", JSON(none_as_null=True)),
+    Column("error", JSON(none_as_null=True)),
+    Index(None, "state", "lane", "queued_at"),
+)
+corpora = _record(
+    "corpora",
+    _needed("lab", String),
+    _needed("name", String),
+    _needed("pooling", String),
+    Column("encoder", String),
+    Column("revision", String),
+    _needed("encoder_named", Boolean),
+    Column("language", String),
+    Column("dimensions", Integer),
+    _needed("columns", JSON, default=list),
+    _needed("documents", Integer, default=0),
+    _needed("empty", Integer, default=0),
+    _needed("embedded", Integer, default=0),
+)
+imports = _record(
+    "imports",
+    _part_of("corpus_id", "corpora"),
+    _needed("filename", String),
+    _needed("sha256", String),
+    _needed("layout", JSON),
+    _needed("first_row", Integer),
+    _needed("documents", Integer),
+    _needed("notes", JSON),
+    UniqueConstraint("corpus_id", "first_row"),
+)
+vector_chunks = _record(
+    "vector_chunks",
+    _part_of("corpus_id", "corpora"),
+    _needed("first_row", Integer),
+    _needed("documents", Integer),
+    UniqueConstraint("corpus_id", "first_row"),
+)
+text_vectors = Table(
+    "text_vectors",
+    metadata,
+    _part_of("corpus_id", "corpora", primary_key=True),
+    Column("digest", String, primary_key=True),
+    _needed("vector", LargeBinary),
+)
+feature_sets = _record(
+    "feature_sets",
+    _part_of("corpus_id", "corpora"),
+    _needed("version", Integer),
+    _needed("documents", Integer),
+    UniqueConstraint("corpus_id", "version", "documents"),
+)
+studies = _record(
+    "studies",
+    _needed("lab", String),
+    _part_of("corpus_id", "corpora"),
+    _needed("name", String),
+    _needed("exclusive", Boolean),
+    _needed("seed", BigInteger),
+    _needed("codebook_version", Integer, default=1),
+    _needed("log_length", Integer, default=0),
+)
+concepts = Table(
+    "concepts",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _needed("name", String),
+    _needed("definition", String),
+)
+examples = Table(
+    "examples",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _needed("text", String),
+    Column("source", String),
+)
+searches = _record(
+    "searches",
+    _part_of("study_id", "studies", index=True),
+    _needed("asked_by", String),
+    _needed("request", JSON),
+    Column("concept", Integer),
+    Column("matches", Integer),
+    _needed("hits", JSON),
+)
+models = _record(
+    "models",
+    _part_of("study_id", "studies", index=True),
+    _part_of("feature_set_id", "feature_sets"),
+    _needed("log_length", Integer),
+    _needed("codebook_version", Integer),
+    _needed("version", Integer),
+    _needed("arrays", LargeBinary),
+)
+batches = _record(
+    "batches",
+    _part_of("study_id", "studies"),
+    _needed("number", Integer),
+    _needed("purpose", String),
+    _needed("strategy", String),
+    _needed("seed", BigInteger),
+    _needed("request", JSON),
+    _needed("log_length", Integer),
+    _part_of("feature_set_id", "feature_sets"),
+    _part_of("model_id", "models", nullable=True),
+    Column("released_at", Moment),
+    UniqueConstraint("study_id", "number"),
+)
+batch_items = Table(
+    "batch_items",
+    metadata,
+    _part_of("batch_id", "batches", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _needed("row", Integer),
+    Column("concept", Integer),
+    Column("score", Float),
+    Column("stratum", Integer),
+    Column("lower", Float),
+    Column("upper", Float),
+    Column("inclusion_probability", Float),
+)
+label_log = Table(
+    "label_log",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _needed("row", Integer),  # of a document, or minus the number of an example
+    _needed("concept", Integer),
+    _needed("answer", String),
+    _needed("coder", String),
+    _needed("origin", String),
+    _needed("codebook_version", Integer),
+    _needed("created_at", Moment),
+    _part_of("account_id", "accounts"),
+    _part_of("batch_id", "batches", nullable=True),
+    _part_of("search_id", "searches", nullable=True),
+)

@@ -1,0 +1,1 @@
+"""The rules of a study: its codebook, label log, searches and batches."""

@@ -1,0 +1,106 @@
+"""The record of a batch, and which documents may go into the next."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from nucleate.methods.arrays import Mask, Rows
+from nucleate.methods.picks import Pick
+from nucleate.problems import Missing
+from nucleate.store.database import from_row, insert
+from nucleate.store.documents import Documents
+from nucleate.store.tables import batch_items, batches, label_log, now
+from nucleate.studies.items import Item, items_of
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class BatchItem(Item):
+    """`concept` is what the item was picked for. The rest is null where the strategy has none."""
+
+    concept: str | None
+    score: float | None
+    stratum: int | None
+    lower: float | None
+    upper: float | None
+    inclusion_probability: float | None
+
+
+@dataclass(frozen=True)
+class BatchRecord:
+    """Drawn with the first `log_length` entries of the label log."""
+
+    id: str
+    number: int
+    purpose: str
+    strategy: str
+    seed: int
+    request: dict[str, Any]
+    log_length: int
+    feature_set_id: str
+    model_id: str | None
+    size: int
+    answered: int
+    created_at: datetime
+    released_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Batch(BatchRecord):
+    items: list[BatchItem]
+
+
+BATCHES = select(
+    batches,
+    select(func.count())
+    .where(batch_items.c.batch_id == batches.c.id)
+    .scalar_subquery()
+    .label("size"),
+    select(func.count(label_log.c.row.distinct()))
+    .where(label_log.c.study_id == batches.c.study_id, label_log.c.batch_id == batches.c.id)
+    .scalar_subquery()
+    .label("answered"),
+)
+
+
+def next_number(tx: Connection, study: Study) -> int:
+    return (tx.scalar(select(func.max(batches.c.number)).filter_by(study_id=study.id)) or 0) + 1
+
+
+def handed_out(tx: Connection, study: Study, originals: Rows) -> Mask:
+    """Whether each document, or a copy of it, is in a batch that was not released."""
+    own = (batches.c.study_id == study.id) & batches.c.released_at.is_(None)
+    rows = np.array(tx.scalars(select(batch_items.c.row).join(batches).where(own)).all(), np.int64)
+    mask = np.zeros(len(originals), bool)
+    mask[originals[rows[rows < len(originals)]]] = True
+    return mask[originals]
+
+
+def record_batch(tx: Connection, study: Study, picks: Sequence[Pick], **values: Any) -> str:
+    batch_id: str = insert(tx, batches, study_id=study.id, log_length=study.log_length, **values).id
+    rows = [{"position": position, **asdict(pick)} for position, pick in enumerate(picks)]
+    tx.execute(batch_items.insert().values(batch_id=batch_id), rows)
+    return batch_id
+
+
+def get_batch(tx: Connection, study: Study, documents: Documents, batch_id: str) -> Batch:
+    row = tx.execute(BATCHES.where(batches.c.id == batch_id)).first()
+    if row is None or row.study_id != study.id:
+        raise Missing("batch", batch_id)
+    picks = tx.execute(select(batch_items).filter_by(batch_id=batch_id).order_by("position")).all()
+    shown = items_of(documents, np.array([pick.row for pick in picks]))
+    names = dict(enumerate(study.names))
+    items = [
+        from_row(BatchItem, pick, **item, concept=names.get(pick.concept))
+        for pick, item in zip(picks, shown, strict=True)
+    ]
+    return from_row(Batch, row, items=items)
+
+
+def release(tx: Connection, study: Study, batch_id: str) -> None:
+    own = batches.update().filter_by(id=batch_id, study_id=study.id, released_at=None)
+    tx.execute(own.values(released_at=now()))

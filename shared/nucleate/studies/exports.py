@@ -1,0 +1,121 @@
+"""The tables of a study, keyed by the user's ids and the concepts' names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection, select
+
+from nucleate.methods.arrays import Rows
+from nucleate.store.documents import Documents
+from nucleate.store.tables import examples
+from nucleate.studies.labels import VOTES, current_labels, training_set
+from nucleate.studies.log import example_texts, read_log
+from nucleate.studies.models import Scored
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Export:
+    """A table whose rows are made when they are asked for."""
+
+    length: int
+    take: Callable[[Rows], pl.DataFrame]
+
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> Self:
+        return cls(len(table), lambda positions: table[positions])
+
+
+def label_log(tx: Connection, study: Study, documents: Documents) -> Export:
+    log = _named(read_log(tx, study), study, documents)
+    return Export.of(log.select("number", pl.exclude("number")))
+
+
+def labels(tx: Connection, study: Study, documents: Documents) -> Export:
+    current = current_labels(tx, study).select("row", "concept", "answer", *VOTES)
+    return Export.of(_named(current, study, documents))
+
+
+def pasted_examples(tx: Connection, study: Study) -> Export:
+    own = select(examples.c.number, examples.c.text, examples.c.source).filter_by(study_id=study.id)
+    schema = {"example": pl.Int64(), "text": pl.String(), "source": pl.String()}
+    rows = [tuple(row) for row in tx.execute(own.order_by("number"))]
+    return Export.of(pl.DataFrame(rows, schema, orient="row"))
+
+
+def training_labels(tx: Connection, study: Study, documents: Documents) -> Export:
+    training = training_set(current_labels(tx, study), documents.originals, len(study.concepts))
+    outside = np.count_nonzero(training.rows < 0)
+    pasted = pl.Series(example_texts(tx, study), dtype=pl.String).gather(
+        -training.rows[:outside] - 1
+    )
+    texts = pl.concat([pasted, documents.texts.gather(training.rows[outside:])])
+    position, concept = np.nonzero(~np.isnan(training.targets))
+    table = pl.DataFrame(
+        {
+            "row": training.rows[position],
+            "text": texts.gather(position),
+            "concept": concept,
+            "label": training.targets[position, concept] == 1,
+        }
+    )
+    return Export.of(_named(table, study, documents))
+
+
+def predictions(tx: Connection, study: Study, documents: Documents, scored: Scored) -> Export:
+    """A row for each document and concept. A copy of a coded text takes that text's label."""
+    study = replace(study, log_length=scored.log_length)
+    count, concepts = scored.logits.shape
+    current = current_labels(tx, study)
+    own = current.filter(
+        pl.col("answer").is_in(["yes", "no"]), pl.col("row").is_between(0, count - 1)
+    )
+    coded = np.full((count, concepts), np.nan, np.float32)
+    coded[own["row"].to_numpy(), own["concept"].to_numpy()] = (own["answer"] == "yes").to_numpy()
+    copied = training_set(current, documents.originals, concepts).spread(
+        documents.originals[:count]
+    )
+    names = pl.Series(study.names)
+
+    def take(positions: Rows) -> pl.DataFrame:
+        row, concept = np.divmod(positions, concepts)
+        rows, place = np.unique(row, return_inverse=True)
+        logits = np.where(documents.has_text[rows, None], scored.logits[rows], np.nan)
+        probabilities, calls = scored.model.predict(logits, study.exclusive)
+        table = pl.DataFrame(
+            {
+                "document_id": documents.ids.gather(row),
+                "concept": names.gather(concept),
+                "probability": probabilities[place, concept],
+                "predicted": calls[place, concept],
+                "coder": coded[row, concept],
+                "copy": copied[row, concept],
+            },
+            nan_to_null=True,
+        ).with_columns(predicted=pl.when(pl.col("probability").is_not_null()).then("predicted"))
+        sources = {
+            "coder": pl.col("coder") == 1,
+            "copy": pl.col("copy") == 1,
+            "model": pl.col("predicted"),
+        }
+        return table.select(
+            pl.exclude("coder", "copy"),
+            label=pl.coalesce(sources.values()),
+            source=pl.coalesce(
+                pl.when(call.is_not_null()).then(pl.lit(name)) for name, call in sources.items()
+            ),
+        )
+
+    return Export(count * concepts, take)
+
+
+def _named(table: pl.DataFrame, study: Study, documents: Documents) -> pl.DataFrame:
+    row = pl.col("row")
+    return table.with_columns(concept=pl.Series(study.names).gather(table["concept"])).select(
+        pl.lit(documents.ids).gather(pl.when(row >= 0).then(row)).alias("document_id"),
+        pl.when(row < 0).then(-row).alias("example"),
+        pl.exclude("row"),
+    )

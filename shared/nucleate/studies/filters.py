@@ -1,0 +1,81 @@
+"""Select documents by their metadata."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from nucleate.files.table import as_text, tidy
+from nucleate.files.values import as_dates, as_numbers
+from nucleate.methods.arrays import Mask
+from nucleate.problems import Refused, quoted
+from nucleate.store.documents import Documents
+from nucleate.studies.requests import Between, Condition, Value
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def selected(documents: Documents, where: Mapping[str, Condition] | None) -> Mask:
+    """The documents that have a text and meet every condition."""
+    mask = documents.has_text.copy()
+    for name, condition in (where or {}).items():
+        column = documents.column_named(name)
+        # Each file may have its own way to spell dates and numbers.
+        parts = [_meets(part, condition) for part in documents.column_by_import(column)]
+        mask &= np.concatenate(parts) if parts else False
+    return mask
+
+
+def _meets(cells: pl.Series, condition: Condition) -> Mask:
+    values = cells.unique(maintain_order=True).drop_nulls()
+    if isinstance(condition, Between):
+        kept = _between(values, condition)
+    else:
+        kept = _among(values, condition if isinstance(condition, list) else [condition])
+    return cells.is_in(values.filter(kept).implode()).fill_null(False).to_numpy()
+
+
+def _among(values: pl.Series, wanted: Sequence[Value]) -> pl.Series:
+    texts = pl.Series([tidy(as_text(value)) for value in wanted], dtype=pl.String)
+    if values.name == "id":
+        return values.is_in(texts.implode())
+    kept = values.str.normalize("NFC").str.to_lowercase().is_in(texts.str.to_lowercase().implode())
+    if dates := [_date(text) for text in texts if ISO_DATE.fullmatch(text)]:
+        kept |= as_dates(values).is_in(dates)
+    if numbers := [_number(v) for v in wanted if not isinstance(v, str | bool)]:
+        try:
+            kept |= as_numbers(values).is_in(numbers)
+        except Refused:
+            if not kept.any():  # else it is a column of codes, of which some look like numbers
+                raise
+    return kept
+
+
+def _between(values: pl.Series, ends: Between) -> pl.Series:
+    given = [end for end in (ends.min, ends.max) if end is not None]
+    of_dates = any(ISO_DATE.fullmatch(str(end)) for end in given)
+    read, end_of = (as_dates, _date) if of_dates else (as_numbers, _number)
+    readings = read(values) if given else values
+    kept = readings.is_not_null()
+    if ends.min is not None:
+        kept &= readings >= end_of(ends.min)
+    if ends.max is not None:
+        kept &= readings <= end_of(ends.max)
+    return kept
+
+
+def _date(value: Value) -> date:
+    with suppress(ValueError):
+        return date.fromisoformat(str(value))
+    raise Refused(f"{quoted(str(value))} is not a date.", "Write dates like 2024-01-31.")
+
+
+def _number(value: Value) -> float:
+    with suppress(ValueError, OverflowError):
+        return float(value)
+    raise Refused(
+        f"{quoted(str(value))} is not a number or a date.", "Write it like 12.5 or 2024-01-31."
+    )

@@ -1,0 +1,41 @@
+"""Answers that are kept with their job, since they change nothing in the study."""
+
+from dataclasses import dataclass
+
+from nucleate.studies.searches import Hit
+
+
+@dataclass(frozen=True)
+class Band:
+    """From `lower` up to, but not including, `upper`; the top band includes it."""
+
+    lower: float
+    upper: float
+    size: int
+    items: list[Hit]
+
+
+@dataclass(frozen=True)
+class Strata:
+    """The unlabelled documents by similarity to the centroid of so many `examples`."""
+
+    concept: str
+    examples: int
+    seed: int
+    bands: list[Band]
+
+
+@dataclass(frozen=True)
+class TextPrediction:
+    """`index` counts the texts from 0. A concept without an example has no prediction."""
+
+    index: int
+    concept: str
+    probability: float | None
+    predicted: bool | None
+
+
+@dataclass(frozen=True)
+class TextPredictions:
+    model_id: str
+    items: list[TextPrediction]

@@ -1,0 +1,112 @@
+"""Qdrant Edge, the engine inside the serving process."""
+
+import shutil
+import threading
+import uuid
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import qdrant_edge as qdrant
+
+from nucleate.methods.arrays import Floats, Rows
+from nucleate.store.vector_files import VectorFiles
+
+SLICE = 500  # Edge holds the GIL during a call, so calls stay short
+MOST_OPEN = 8
+
+
+class EdgeIndex:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = threading.RLock()
+        self._open: OrderedDict[str, _Shard] = OrderedDict()
+
+    def catch_up(self, files: VectorFiles, stop: int) -> None:
+        """Index the rows before `stop` that are missing. A point's id is its row."""
+        while True:
+            with self._lock:
+                shard = self._shard(files, "documents")
+                if shard.length >= stop:
+                    shard.save()
+                    return
+                rows, vectors = next(files.slices(shard.length, stop, SLICE))
+                filled = vectors.any(axis=1)
+                shard.upsert(rows[filled].tolist(), vectors[filled])
+                shard.length += len(rows)
+
+    def store_centroid(self, files: VectorFiles, name: str, centroid: Floats) -> None:
+        with self._lock:
+            self._shard(files, "centroids").upsert([_point_id(name)], centroid[None])
+
+    def centroid(self, files: VectorFiles, name: str) -> Floats:
+        with self._lock:
+            [point] = self._shard(files, "centroids").edge.retrieve([_point_id(name)], False, True)
+        return np.array(point.vector, np.float32)
+
+    def nearest(
+        self, files: VectorFiles, vector: Floats, limit: int, least: float | None = None
+    ) -> tuple[Rows, Floats]:
+        """An exact search: rows and their cosines, of at least `least`, most similar first."""
+        self.catch_up(files, len(files))
+        request = qdrant.QueryRequest(
+            limit=max(limit, 1),
+            query=qdrant.Query.Nearest(vector.tolist()),
+            score_threshold=None if least is None else least - 1e-6,
+            params=qdrant.SearchParams(exact=True),
+        )
+        with self._lock:
+            points = self._shard(files, "documents").edge.query(request)
+        rows = np.array([point.id for point in points], np.int64)
+        scores = np.clip(np.array([point.score for point in points], np.float64), -1, 1)
+        order = np.lexsort((rows, -scores))
+        return rows[order], scores[order]
+
+    def close(self) -> None:
+        with self._lock:
+            while self._open:
+                self._open.popitem()[1].close()
+
+    def _shard(self, files: VectorFiles, kind: str) -> "_Shard":
+        name = f"{files.corpus_id}-{kind}"
+        if name not in self._open:
+            if len(self._open) == MOST_OPEN:
+                self._open.popitem(last=False)[1].close()
+            self._open[name] = _Shard(self._root / name, files.dimensions)
+        self._open.move_to_end(name)
+        return self._open[name]
+
+
+class _Shard:
+    """`length` is how many rows were indexed. It is saved only after they are on disk."""
+
+    def __init__(self, path: Path, dimensions: int) -> None:
+        self._mark = path / "length"
+        try:
+            self.length = self._saved = int(self._mark.read_text())
+            self.edge = qdrant.EdgeShard.load(str(path))
+        except Exception:  # new, damaged, or in the format of another version
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir(parents=True)
+            vectors = qdrant.EdgeVectorParams(dimensions, qdrant.Distance.Cosine, on_disk=True)
+            self.edge = qdrant.EdgeShard.create(str(path), qdrant.EdgeConfig(vectors=vectors))
+            self.length = self._saved = 0
+
+    def upsert(self, ids: Sequence[int | str], vectors: Floats) -> None:
+        points = [qdrant.Point(*point) for point in zip(ids, vectors.tolist(), strict=True)]
+        self.edge.update(qdrant.UpdateOperation.upsert_points(points))
+
+    def save(self) -> None:
+        if self.length > self._saved:
+            self.edge.flush()
+            self._mark.write_text(str(self.length))
+            self._saved = self.length
+
+    def close(self) -> None:
+        self.save()
+        self.edge.close()
+
+
+def _point_id(name: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, name))

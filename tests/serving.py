@@ -1,0 +1,148 @@
+"""A real `nucleate serve`, and a small client for it."""
+
+import io
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import polars as pl
+
+NUCLEATE = Path(sys.executable).parent / "nucleate"
+
+
+class Failed(Exception):
+    def __init__(self, problem):
+        super().__init__(problem["detail"])
+        self.status = problem["status"]
+
+
+class Client:
+    def __init__(self, url, token):
+        self.url, self.token = url, token
+        headers = {"Authorization": f"Bearer {token}"}
+        self.http = httpx.Client(base_url=url, headers=headers, timeout=600, trust_env=False)
+
+    def call(self, method, path, **request):
+        """The call's answer, after waiting for its job if it became one."""
+        response = self.http.request(method, path, **request)
+        if response.is_error:
+            raise Failed(response.json())
+        if response.status_code != 202:
+            return response
+        url = self.finish(response.json())["result_url"]
+        return self.call("GET", url, **(request if method == "GET" else {}))
+
+    def finish(self, job):
+        while job["state"] in ("queued", "running"):
+            job = self.get(f"/v1/jobs/{job['id']}", wait=60)
+        if job["state"] != "done":
+            raise Failed(job["error"])
+        return job
+
+    def get(self, path, **params):
+        return self.call("GET", path, params=params).json()
+
+    def post(self, path, **body):
+        return self.call("POST", path, json=body).json()
+
+    def table(self, path):
+        return pl.read_parquet(self.call("GET", path, params={"format": "parquet"}).content)
+
+    def start_import(self, corpus, content, name="documents.parquet", **options):
+        if isinstance(content, pl.DataFrame):
+            content.write_parquet(buffer := io.BytesIO())
+            content = buffer.getvalue()
+        response = self.http.post(
+            f"{corpus}/imports", files={"file": (name, content)}, data=options
+        )
+        if response.is_error:
+            raise Failed(response.json())
+        return response.json()
+
+    def upload(self, corpus, content, name="documents.parquet", **options):
+        return self.get(
+            self.finish(self.start_import(corpus, content, name, **options))["result_url"]
+        )
+
+    def corpus(self, documents=None, **settings):
+        """The path of a new corpus. A column named vector is supplied as its vectors."""
+        path = f"/v1/corpora/{self.post('/v1/corpora', name='Corpus', **settings)['id']}"
+        if documents is not None:
+            supplied = {"vector_column": "vector"} if "vector" in documents else {}
+            self.upload(path, documents, **supplied)
+        return path
+
+    def study(self, corpus, concepts, **settings):
+        concepts = [{"name": c} if isinstance(c, str) else c for c in concepts]
+        body = {
+            "name": "Study",
+            "corpus_id": corpus.split("/")[-1],
+            "concepts": concepts,
+            "seed": 0,
+        }
+        return f"/v1/studies/{self.post('/v1/studies', **body | settings)['id']}"
+
+    def label(self, study, answers, coder=None, **links):
+        labels = [{"document_id": k, "answers": v, "coder": coder} for k, v in answers.items()]
+        return self.post(f"{study}/labels", labels=labels, **links)
+
+    def account(self, role, name=None, **lab):
+        issued = self.post("/v1/tokens", name=name or secrets.token_hex(4), role=role, **lab)
+        return Client(self.url, issued["token"])
+
+
+class Server(Client):
+    def __init__(self, folder, *options, command=NUCLEATE, **environment):
+        self.folder, self.log = folder, folder.with_suffix(".log")
+        super().__init__(f"http://127.0.0.1:{free_port()}", "the-administrators-test-token")
+        port = str(self.http.base_url.port)
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [command, "serve", "--data-dir", folder, "--port", port, *options],
+                env=os.environ | {"NUCLEATE_ADMIN_TOKEN": self.token} | environment,
+                stdout=log,
+                stderr=log,
+                cwd=folder.parent,
+                start_new_session=True,
+            )
+
+    def wait_until_ready(self):
+        while self.process.poll() is None:
+            with suppress(httpx.TransportError):
+                return self.get("/v1/health")
+            time.sleep(0.02)
+        raise AssertionError(self.log.read_text())
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+@contextmanager
+def serving(folder, *options, **environment):
+    server = Server(folder, *options, **environment)
+    try:
+        server.wait_until_ready()
+        yield server
+    finally:
+        server.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.process.wait(20)
+        server.kill()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def ids_of(answer):
+    return [item["document_id"] for item in answer["items"]]

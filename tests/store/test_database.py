@@ -1,0 +1,41 @@
+import shutil
+import sqlite3
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from nucleate.store import database
+from nucleate.store.database import Database, NewerData
+from nucleate.store.tables import metadata
+
+
+@pytest.fixture
+def migrated(tmp_path):
+    made = Database(tmp_path / "nucleate.db")
+    made.migrate()
+    return made
+
+
+def test_the_migrations_build_the_declared_tables(migrated):
+    with migrated.read() as tx:
+        assert compare_metadata(MigrationContext.configure(tx), metadata) == []
+
+
+def test_a_migration_takes_a_backup_first_and_an_older_version_refuses_its_result(
+    migrated, tmp_path, monkeypatch
+):
+    with migrated.read() as tx:
+        head = MigrationContext.configure(tx).get_current_revision()
+    later = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
+    (later / "versions" / "later.py").write_text(
+        f"from alembic import op\nrevision, down_revision = 'later', {head!r}\n"
+        "def upgrade():\n    op.drop_table('requests')\n"
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "MIGRATIONS", later)
+        migrated.migrate()
+    backup = sqlite3.connect(tmp_path / f"nucleate.{head}.backup")
+    assert backup.execute("select count(*) from requests").fetchone() == (0,)
+    with pytest.raises(NewerData):
+        migrated.migrate()
