@@ -1,0 +1,22 @@
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="needs curl and jq")
+def test_the_commands_of_the_docs_classify_the_corpus(api, tmp_path):
+    shutil.copy(ROOT / "services/nucleate/cli/example_headlines.csv", tmp_path / "news.csv")
+    page = (ROOT / "docs" / "first-study.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    address = {"NUCLEATE_URL": api.url, "NUCLEATE_TOKEN": api.token}
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=os.environ | address, check=True)
+    classified = pl.read_csv(tmp_path / "classified.csv")
+    assert len(classified) == 120
+    assert len(classified.filter(source="coder")) > 20
