@@ -1,4 +1,8 @@
 import os
+import shutil
+import subprocess
+import tempfile
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 from tests.planted import CONCEPTS, nucleus, planted
-from tests.serving import serving
+from tests.serving import free_port, serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -33,6 +37,25 @@ def api(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served") / "data") as server:
         yield server
     assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of an empty database on a real server."""
+    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
+    if not any(found):
+        pytest.skip("PostgreSQL's initdb is not installed")
+    initdb, port = Path(next(filter(None, found))), free_port()
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        run = partial(subprocess.run, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        run([initdb, "-D", folder, "-U", "nucleate", "-A", "trust", "-E", "UTF8", "--no-sync"])
+        control = [initdb.with_name("pg_ctl"), "-D", folder, "-w"]
+        run([*control, "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "start"])
+        yield f"postgresql://nucleate@127.0.0.1:{port}/postgres"
+        run([*control, "-m", "immediate", "stop"])
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import httpx
 import polars as pl
+import psycopg
 
 NUCLEATE = Path(sys.executable).parent / "nucleate"
 
@@ -142,6 +143,13 @@ def serving(folder, *options, **environment):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def new_database(postgresql):
+    name = f"test_{secrets.token_hex(4)}"
+    with psycopg.connect(postgresql, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{postgresql.rpartition('/')[0]}/{name}"
 
 
 def ids_of(answer):

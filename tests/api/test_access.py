@@ -30,7 +30,9 @@ def test_a_coder_reaches_only_the_coders_routes(api, operations):
         for method, path in operations
         if coder.http.request(method, re.sub(r"{\w+}", "x", path)).status_code != 403
     }
-    assert allowed == {"/v1/me"}
+    study = "/v1/studies/{study_id}"
+    coding = {f"{study}/{path}" for path in ("codebook", "assignments/next", "answers")}
+    assert allowed == {"/v1/me", "/v1/me/studies", *coding}
 
 
 def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
@@ -41,6 +43,7 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "batch_id": api.post(f"{study}/batches", size=1)["id"],
         "search_id": api.post(f"{study}/searches", keywords="w1")["id"],
         "job_id": api.http.post(f"{corpus}/embeddings").json()["id"],
+        "validation_id": api.post(f"{study}/validations", size=20)["id"],
         "token_id": api.get("/v1/tokens")["items"][0]["id"],
     }
     label = {"answers": {"Red": "yes"}}
@@ -51,11 +54,27 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "searches": {"json": {"keywords": "a"}},
         "batches": {"json": {"size": 1}},
         "strata": {"json": {"concept": "Red"}},
+        "units": {"json": {"unit": "sentence"}},
+        "codebooks": {"json": {}},
+        "team": {"json": {}},
+        "label-imports": {"files": {"file": ("a.csv", b"id,Red\n0-00001,1")}},
+        "answers": {"json": {"key": "a", **label}},
+        "reassignments": {"json": {"coder": "a"}},
+        "exclusions": {"json": {"coder": "a"}},
+        "withdrawals": {"json": {"entries": [1]}},
+        "adjudications": {"json": {"decisions": [{"document_id": "0-00001", **label}]}},
+        "validations": {"json": {"size": 20}},
+        "validation-plans": {"json": {"size": 20}},
+        "top-ups": {"json": {"width": 0.1}},
         "predictions": {"json": {"texts": ["a"]}},
     }
     for method, path in operations:
         if "{" in path:
-            body = bodies.get(path.split("/")[-1], {}) if method == "POST" else {}
+            body = (
+                bodies.get(path.split("/")[-1], {})
+                if method != "GET"
+                else {"params": {"concept": "Red"}}
+            )
             assert stranger.http.request(method, path.format(**ids), **body).status_code == 404, (
                 path
             )

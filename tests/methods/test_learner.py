@@ -26,7 +26,7 @@ def learn(documents, rows, targets=None):
     evidence = learner.Evidence(
         features, everyone, unlabelled, features[rows], targets, features[rows[:0]]
     )
-    model, logits = learner.fit(evidence, seed=0)
+    model, logits, _ = learner.fit(evidence, seed=0)
     probabilities, calls = model.predict(logits, exclusive=False)
     return calls[:, 0], probabilities[:, 0], true
 

@@ -1,5 +1,4 @@
 import shutil
-import sqlite3
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -8,11 +7,13 @@ from alembic.migration import MigrationContext
 from nucleate.store import database
 from nucleate.store.database import Database, NewerData
 from nucleate.store.tables import metadata
+from tests.serving import new_database
 
 
-@pytest.fixture
-def migrated(tmp_path):
-    made = Database(tmp_path / "nucleate.db")
+@pytest.fixture(params=["sqlite", "postgresql"])
+def migrated(request, tmp_path):
+    url = new_database(request.getfixturevalue("postgresql")) if request.param != "sqlite" else None
+    made = Database(tmp_path / "nucleate.db", url)
     made.migrate()
     return made
 
@@ -35,7 +36,6 @@ def test_a_migration_takes_a_backup_first_and_an_older_version_refuses_its_resul
     with monkeypatch.context() as patch:
         patch.setattr(database, "MIGRATIONS", later)
         migrated.migrate()
-    backup = sqlite3.connect(tmp_path / f"nucleate.{head}.backup")
-    assert backup.execute("select count(*) from requests").fetchone() == (0,)
+    assert b"pk_requests" in (tmp_path / f"nucleate.{head}.backup").read_bytes()
     with pytest.raises(NewerData):
         migrated.migrate()

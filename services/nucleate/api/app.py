@@ -12,14 +12,20 @@ from litestar.types import Message, Scope
 
 from nucleate.api import (
     batches,
+    codebooks,
+    coding,
     corpora,
     imports,
     jobs,
+    label_imports,
     labels,
     predictions,
+    reports,
     searches,
     studies,
+    teams,
     tokens,
+    validations,
 )
 from nucleate.api.access import authenticate, provide_call
 from nucleate.api.context import Deferred, Service
@@ -27,7 +33,23 @@ from nucleate.api.description import docs_router
 from nucleate.api.errors import MOST_BODY_BYTES, answer_error
 from nucleate.api.pages import provide_view, provide_window
 
-RESOURCES = [corpora, imports, studies, searches, labels, batches, predictions, jobs, tokens]
+RESOURCES = [
+    corpora,
+    imports,
+    studies,
+    codebooks,
+    searches,
+    labels,
+    label_imports,
+    batches,
+    coding,
+    teams,
+    predictions,
+    validations,
+    reports,
+    jobs,
+    tokens,
+]
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

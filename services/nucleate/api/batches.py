@@ -11,7 +11,6 @@ from nucleate.api.access import Caller
 from nucleate.api.jobs import MAY_DEFER
 from nucleate.api.pages import Page, Paging
 from nucleate.jobs.payloads import DrawBatch, QueryStrata
-from nucleate.store.database import from_row
 from nucleate.studies import batches
 from nucleate.studies.batches import Batch, BatchRecord
 from nucleate.studies.requests import NewBatch, StrataQuery
@@ -29,8 +28,9 @@ async def draw_batch(call: Caller, study_id: FromPath[str], data: JSONBody[NewBa
 @get("/batches", sync_to_thread=True)
 def list_batches(call: Caller, study_id: FromPath[str], window: Paging) -> Page[BatchRecord]:
     with call.read() as tx:
-        own = batches.BATCHES.filter_by(study_id=call.study(tx, study_id).id)
-        return window.of(tx, own, partial(from_row, BatchRecord))
+        study = call.study(tx, study_id)
+        own = batches.BATCHES.filter_by(study_id=study.id)
+        return window.of(tx, own, partial(batches.batch_record, tx, study))
 
 
 @get("/batches/{batch_id:str}", sync_to_thread=True)

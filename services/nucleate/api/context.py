@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 from litestar.concurrency import sync_to_thread
 from sqlalchemy import Connection, Select, select
 
+from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import Payload
 from nucleate.jobs.table import ACTIVE, Job, JobTable, get_job
 from nucleate.problems import Missing, Refused
@@ -33,10 +34,11 @@ class Dispatcher(Protocol):
 
 @dataclass(frozen=True)
 class Service:
-    """`encoders` are patterns of the models that a study's lead may name."""
+    """`reader` opens users' files. `encoders` are patterns of the models that a lead may name."""
 
     store: Store
     dispatcher: Dispatcher
+    reader: Child
     encoders: Sequence[str]
 
 
@@ -68,6 +70,8 @@ class Call:
     def study(self, tx: Connection, study_id: str) -> Study:
         study = get_study(tx, study_id)
         self._check_lab(study.lab, "study", study_id)
+        if not self.is_in_team(study):
+            raise Missing("study", study_id)
         return study
 
     def job(self, tx: Connection, job_id: str) -> Job:
@@ -82,6 +86,20 @@ class Call:
         with self.read() as tx:
             study = self.study(tx, study_id)
             return read(tx, study, self.documents(tx, study.corpus_id))
+
+    def change(
+        self, study_id: str, body: object, make: Callable[[Connection, Study, Documents], int]
+    ) -> int:
+        """Change a study once, and give the count that the change returned."""
+
+        def in_study(tx: Connection) -> str:
+            study = self.study(tx, study_id)
+            return str(make(tx, study, self.documents(tx, study.corpus_id)))
+
+        return int(self.once(body, in_study))
+
+    def is_in_team(self, study: Study) -> bool:
+        return self.account.role != "coder" or study.team.includes(self.account.name)
 
     def in_sight(self, query: Select[Any]) -> Select[Any]:
         is_all = self.account.role == "administrator"

@@ -17,9 +17,10 @@ from nucleate.api.context import Call
 from nucleate.api.pages import Page, Paging, View
 from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
 from nucleate.methods.arrays import Rows
-from nucleate.problems import Forbidden, listed, quoted
+from nucleate.problems import Conflict, Forbidden, listed, quoted
 from nucleate.store.corpora import Corpus, create_corpus
 from nucleate.store.database import from_row
+from nucleate.store.feature_sets import latest_feature_set, read_groups
 from nucleate.store.tables import corpora
 from nucleate.store.vector_files import open_vectors
 from nucleate.studies.exports import Export
@@ -48,6 +49,13 @@ class Document(BaseModel):
 class Vector:
     document_id: str
     vector: list[float]
+
+
+@dataclass(frozen=True)
+class Copy:
+    document_id: str
+    group: str
+    size: int
 
 
 @post("/", sync_to_thread=True)
@@ -96,6 +104,20 @@ def list_vectors(call: Caller, corpus_id: FromPath[str], view: View) -> Response
     return view.of("vectors", Export(len(vectors), take))
 
 
+@get("/{corpus_id:str}/copies", sync_to_thread=True)
+def list_copies(call: Caller, corpus_id: FromPath[str], view: View) -> Response[Page[Copy]]:
+    """Each document's group of exact and near copies, named after its first document."""
+    with call.read() as tx:
+        ids, prepared = call.documents(tx, corpus_id).ids, latest_feature_set(tx, corpus_id)
+    if prepared is None or prepared.documents < len(ids):
+        raise Conflict(
+            "The copies are not grouped yet.", "Ask again soon after the import is done."
+        )
+    groups = read_groups(call.service.store.folder.feature_set(corpus_id, prepared.id))
+    table = {"document_id": ids, "group": ids.gather(groups), "size": np.bincount(groups)[groups]}
+    return view.of("copies", Export.of(pl.DataFrame(table)))
+
+
 def _check_allowed(call: Call, encoder: str | None) -> None:
     if encoder is None or call.account.role == "administrator":
         return
@@ -112,6 +134,13 @@ def _check_allowed(call: Call, encoder: str | None) -> None:
 
 router = Router(
     "/corpora",
-    route_handlers=[add_corpus, list_corpora, get_corpus, list_documents, list_vectors],
+    route_handlers=[
+        add_corpus,
+        list_corpora,
+        get_corpus,
+        list_documents,
+        list_vectors,
+        list_copies,
+    ],
     tags=["corpora"],
 )

@@ -45,12 +45,13 @@ def describe(app: Litestar) -> dict[str, Any]:
         r"Page_[\w.]+\.(\w+)_", r"\1Page", json.dumps(app.openapi_schema.to_schema())
     )
     description: dict[str, Any] = json.loads(generated)
+    described = description["components"]["schemas"]
     # Litestar's own account of pydantic's constraints is incomplete, and wrong for mappings.
     _, bodies = models_json_schema(
-        [(body, "validation") for body in Body.__subclasses__()],
+        [(body, "validation") for body in _subclasses(Body) if body.__name__ in described],
         ref_template="#/components/schemas/{model}",
     )
-    description["components"]["schemas"] |= bodies["$defs"]
+    described |= bodies["$defs"]
     description["components"]["responses"] = {
         status: _response(meaning, MEDIA_TYPE, "ProblemDetails")
         for status, meaning in ERRORS.items()
@@ -71,6 +72,12 @@ def describe(app: Litestar) -> dict[str, Any]:
             operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
         operation["responses"] = dict(sorted(responses.items()))
     return description
+
+
+def _subclasses(kind: type[Body]) -> Iterator[type[Body]]:
+    for child in kind.__subclasses__():
+        yield child
+        yield from _subclasses(child)
 
 
 def _operations(app: Litestar) -> Iterator[tuple[str, str, HTTPRouteHandler]]:

@@ -1,44 +1,62 @@
 """Files into a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from litestar import Router, get, post
 from litestar.datastructures import UploadFile
-from litestar.params import FromPath, MultipartBody
+from litestar.params import FromPath, JSONBody, MultipartBody
 from pydantic import ConfigDict, Field, WithJsonSchema, field_validator
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from nucleate.api.access import Caller
 from nucleate.api.errors import MOST_UPLOAD_BYTES
 from nucleate.api.jobs import Job
 from nucleate.api.pages import Page, Paging
-from nucleate.files.table import Layout
-from nucleate.jobs.payloads import EmbedCorpus
+from nucleate.files.table import Layout, tidy
+from nucleate.jobs.payloads import EmbedCorpus, SplitCorpus
 from nucleate.jobs.uploads import receive
+from nucleate.problems import Conflict
+from nucleate.store.corpora import create_corpus
 from nucleate.store.database import from_row
-from nucleate.store.tables import imports
+from nucleate.store.tables import imports, new_id
 from nucleate.studies.requests import Body
 
 
-class Upload(Body):
+class TableUpload(Body):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
-    text_column: Annotated[
-        list[str], Field(max_length=20, description="Repeat it to join several columns.")
-    ] = Field(["text"])
     id_column: Annotated[str, Field(description="By default the column named id, if any.")] = ""
-    number_rows: Annotated[bool, Field(description="Use 1, 2, 3, ... as ids.")] = False
-    vector_column: Annotated[str, Field(description="Vectors computed elsewhere.")] = ""
     encoding: Annotated[str, Field(max_length=50)] = "utf-8"
     header: Annotated[bool, Field(description="If false, columns are named 1, 2, ...")] = True
     separator: Annotated[
         str, Field(pattern='^([^"\r\n]|tab|)$', description="By default found from the file.")
     ] = ""
-    sheet: Annotated[str, Field(description="By default the one with the text column.")] = ""
+    sheet: Annotated[str, Field(description="By default the one with the named columns.")] = ""
+
+    @property
+    def filename(self) -> str:
+        return tidy(self.file.filename)[-200:]
+
+    def layout(self) -> Layout:
+        return Layout(
+            id_column=self.id_column or None,
+            encoding=self.encoding or "utf-8",
+            header=self.header,
+            separator=self.separator.replace("tab", "\t") or None,
+            sheet=self.sheet or None,
+        )
+
+
+class Upload(TableUpload):
+    text_column: Annotated[
+        list[str], Field(max_length=20, description="Repeat it to join several columns.")
+    ] = ["text"]
+    number_rows: Annotated[bool, Field(description="Use 1, 2, 3, ... as ids.")] = False
+    vector_column: Annotated[str, Field(description="Vectors computed elsewhere.")] = ""
 
     @field_validator("text_column", mode="before")
     @classmethod
@@ -46,16 +64,16 @@ class Upload(Body):
         return [value] if isinstance(value, str) else value
 
     def layout(self) -> Layout:
-        return Layout(
+        return replace(
+            super().layout(),
             text_columns=[name for name in self.text_column if name] or ["text"],
-            id_column=self.id_column or None,
             vector_column=self.vector_column or None,
             number_rows=self.number_rows,
-            encoding=self.encoding or "utf-8",
-            header=self.header,
-            separator=self.separator.replace("tab", "\t") or None,
-            sheet=self.sheet or None,
         )
+
+
+class NewUnits(Body):
+    unit: Literal["paragraph", "sentence"]
 
 
 @dataclass(frozen=True)
@@ -77,7 +95,11 @@ def import_file(call: Caller, corpus_id: FromPath[str], data: MultipartBody[Uplo
     folder = call.service.store.folder
     with call.read() as tx:
         corpus = call.corpus(tx, corpus_id)
-    payload = receive(folder, corpus.id, data.file.file, data.file.filename, data.layout())
+    if corpus.parent_id:
+        raise Conflict(
+            "This corpus holds the units of another.", "Append to that, and split it anew."
+        )
+    payload = receive(folder, corpus.id, data.file.file, data.filename, data.layout())
     job = None
     try:
         job_id = call.submit(corpus.lab, payload, (payload.sha256, payload.layout))
@@ -106,8 +128,27 @@ def resume_embedding(call: Caller, corpus_id: FromPath[str]) -> Job:
         return Job.of(call.job(tx, job_id))
 
 
+@post("/units", status_code=202, sync_to_thread=True)
+def split_corpus(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewUnits]) -> Job:
+    """Make a new corpus of this one's paragraphs or sentences, each with its `parent_id`."""
+
+    def start(tx: Connection) -> str:
+        whole = call.corpus(tx, corpus_id)
+        if not whole.documents:
+            raise Conflict("The corpus has no documents.", "Import a file first.")
+        link = {"unit": data.unit, "parent_id": whole.id, "revision": whole.revision}
+        name = f"{whole.name} ({data.unit}s)"
+        units = create_corpus(tx, whole.lab, name, whole.encoder, whole.pooling, **link)
+        job = SplitCorpus(subject=units, import_id=new_id())
+        return call.service.dispatcher.table.submit(tx, whole.lab, job).id
+
+    job_id = call.once(data, start)
+    with call.read() as tx:
+        return Job.of(call.job(tx, job_id))
+
+
 router = Router(
     "/corpora/{corpus_id:str}",
-    route_handlers=[import_file, list_imports, resume_embedding],
+    route_handlers=[import_file, list_imports, resume_embedding, split_corpus],
     tags=["corpora"],
 )

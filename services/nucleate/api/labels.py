@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from litestar import Response, Router, get, post
 from litestar.params import FromPath, JSONBody
@@ -9,8 +10,11 @@ from sqlalchemy import Connection
 
 from nucleate.api.access import Caller
 from nucleate.api.pages import Page, View
-from nucleate.studies import exports, log
+from nucleate.store.documents import Documents
+from nucleate.studies import answers, exports
+from nucleate.studies.log import Kind
 from nucleate.studies.requests import Answer, NewExamples, NewLabels
+from nucleate.studies.study import Study
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,29 @@ class Label(About):
     yes: int
     no: int
     unsure: int
+    adjudicated: bool
 
 
 @dataclass(frozen=True)
-class LogEntry(About):
+class LogEntry:
+    """A withdrawal names the entry that it `withdraws`; an exclusion a coder and `since`."""
+
     number: int
-    answer: Answer
+    kind: Kind
+    document_id: str | None
+    example: int | None
+    concept: str | None
+    answer: Answer | None
     coder: str
-    origin: str
+    origin: str | None
+    comment: str | None
+    seconds: float | None
     batch_id: str | None
     search_id: str | None
+    import_id: str | None
+    validation_id: str | None
+    withdraws: int | None
+    since: datetime | None
     codebook_version: int
     created_at: datetime
 
@@ -68,26 +85,22 @@ class Example:
 def add_labels(call: Caller, study_id: FromPath[str], data: JSONBody[NewLabels]) -> Stored:
     """All are stored, or none. Without a batch they are texts that the expert chose to read."""
 
-    def add(tx: Connection) -> str:
-        study = call.study(tx, study_id)
-        documents = call.documents(tx, study.corpus_id)
-        return str(log.add_labels(tx, study, documents, call.account, data))
-
-    return Stored(int(call.once(data, add)))
+    return Stored(
+        call.change(study_id, data, partial(answers.add_labels, account=call.account, new=data))
+    )
 
 
 @post("/examples", sync_to_thread=True)
 def add_examples(call: Caller, study_id: FromPath[str], data: JSONBody[NewExamples]) -> Stored:
     """Labelled texts from outside the corpus. They train the model and count nowhere else."""
 
-    def add(tx: Connection) -> str:
-        study = call.study(tx, study_id)
+    def add(tx: Connection, study: Study, _documents: Documents) -> int:
         corpus = call.corpus(tx, study.corpus_id)
         if corpus.documents:
             corpus.encoding()
-        return str(log.add_examples(tx, study, call.account, data))
+        return answers.add_examples(tx, study, call.account, data)
 
-    return Stored(int(call.once(data, add)))
+    return Stored(call.change(study_id, data, add))
 
 
 @get("/examples", sync_to_thread=True)

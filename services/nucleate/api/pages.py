@@ -35,6 +35,10 @@ class Window:
     def page(self, items: list[T], has_more: bool) -> Page[T]:
         return Page(items, str(self.start + self.limit) if has_more else None)
 
+    def part_of(self, items: list[T]) -> Page[T]:
+        stop = self.start + self.limit
+        return self.page(items[self.start : stop], len(items) > stop)
+
     def of(self, tx: Connection, query: Select[Any], make: Callable[[Row[Any]], T]) -> Page[T]:
         columns = query.selected_columns
         query = query.order_by(columns.created_at, columns.id)
@@ -63,8 +67,13 @@ class TableView:
         return Stream(
             export(chain([first], rest), self.form, self.verbatim),
             media_type=MEDIA_TYPES[self.form],
-            headers={"Content-Disposition": f'attachment; filename="{name}.{self.form}"'},
+            headers=download(f"{name}.{self.form}"),
         )
+
+
+def download(filename: str) -> dict[str, str]:
+    """The name is always ours, never a user's."""
+    return {"Content-Disposition": f'attachment; filename="{filename}"'}
 
 
 async def provide_window(

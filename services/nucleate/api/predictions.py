@@ -71,7 +71,7 @@ def _cached(
         feature_set = latest_feature_set(tx, study.corpus_id)
         if feature_set and feature_set.documents == len(documents):
             model_id = current_model_id(tx, study, feature_set)
-    scored = cached_scores(tx, folder, study, model_id) if model_id else None
+    scored = cached_scores(tx, folder, study.id, model_id) if model_id else None
     if scored is None or np.isnan(scored.model.cuts).all():
         return None
     return exports.predictions(tx, study, documents, scored)

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from nucleate.api.context import Service
 from nucleate.cli.settings import Settings
 from nucleate.embedding.service import EmbeddingService
+from nucleate.jobs.child import Child
 from nucleate.jobs.threads import ThreadDispatcher
 from nucleate.jobs.uploads import drop_abandoned
 from nucleate.sampling.service import SamplingService
@@ -18,6 +19,7 @@ from nucleate.store.access import Store
 from nucleate.store.accounts import set_administrator
 from nucleate.store.database import Database, NewerData
 from nucleate.store.folder import Folder
+from nucleate.training.service import TrainingService
 from nucleate.vectors.edge import EdgeIndex
 
 
@@ -35,7 +37,7 @@ def embedded_service(data_dir: Path, settings: Settings) -> Iterator[Service]:
             ) from None
         shutil.rmtree(folder.scratch, ignore_errors=True)
         folder.scratch.mkdir(exist_ok=True)
-        store = Store(Database(folder.database), folder)
+        store = Store(Database(folder.database, settings.database_url), folder)
         stack.callback(store.database.engine.dispose)
         try:
             store.database.migrate()
@@ -51,11 +53,14 @@ def embedded_service(data_dir: Path, settings: Settings) -> Iterator[Service]:
         index = EdgeIndex(folder.cache / "qdrant")
         embedding = EmbeddingService(store, index, settings.model_cache)
         dispatcher = ThreadDispatcher(store.database)
-        dispatcher.start({**embedding.handlers, **SamplingService(store, index).handlers})
+        sampling, training = SamplingService(store, index), TrainingService(store)
+        dispatcher.start({**embedding.handlers, **sampling.handlers, **training.handlers})
+        reader = Child()
         try:
-            yield Service(store, dispatcher, settings.encoder_patterns)
+            yield Service(store, dispatcher, reader, settings.encoder_patterns)
         finally:
             dispatcher.stop()
+            reader.close()
             embedding.close()
             dispatcher.join(seconds=2)
             index.close()

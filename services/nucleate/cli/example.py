@@ -10,7 +10,7 @@ from nucleate.jobs.uploads import receive
 from nucleate.store.accounts import FIRST_ACCOUNT, FIRST_LAB, ensure_account
 from nucleate.store.corpora import create_corpus, get_corpus
 from nucleate.store.tables import studies
-from nucleate.studies.log import add_examples
+from nucleate.studies.answers import add_examples
 from nucleate.studies.requests import NewConcept, NewExample, NewExamples, NewStudy
 from nucleate.studies.study import create_study, get_study
 

@@ -56,15 +56,16 @@ def serve(
 @data_dir_option
 def token(data_dir: Path) -> None:
     """Print a new token for the administrator, and revoke the old one."""
+    from nucleate.cli.settings import Settings
     from nucleate.store.accounts import new_secret, set_administrator
     from nucleate.store.database import Database
     from nucleate.store.folder import Folder
 
-    path = Folder(data_dir).database
-    if not path.exists():
+    path, url = Folder(data_dir).database, Settings().database_url
+    if not (url or path.exists()):
         raise click.ClickException(f"{data_dir} has no data. Give the --data-dir that you serve.")
     secret = new_secret()
-    with Database(path).write() as tx:
+    with Database(path, url).write() as tx:
         set_administrator(tx, secret)
     click.echo(secret)
 

@@ -14,6 +14,7 @@ class Settings(BaseSettings):
     )
 
     admin_token: Annotated[SecretStr, Field(min_length=16)] | None = None
+    database_url: Annotated[str, Field(pattern="^postgres(ql)?://")] | None = None
     encoders: str = ""
     model_cache: Path = user_cache_path("nucleate", appauthor=False)
 

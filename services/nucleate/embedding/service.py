@@ -7,9 +7,16 @@ import numpy as np
 from sqlalchemy import select
 
 from nucleate.embedding.importing import Importer
-from nucleate.embedding.work import Machine
+from nucleate.embedding.work import Machine, split
+from nucleate.files.table import Layout
 from nucleate.jobs.child import Child
-from nucleate.jobs.payloads import EmbedCorpus, EncodeTexts, ImportFile, PrepareFeatures
+from nucleate.jobs.payloads import (
+    EmbedCorpus,
+    EncodeTexts,
+    ImportFile,
+    PrepareFeatures,
+    SplitCorpus,
+)
 from nucleate.jobs.running import Handlers, Later, Run
 from nucleate.jobs.table import next_ready
 from nucleate.methods.features import VERSION
@@ -36,6 +43,7 @@ class EmbeddingService:
     def handlers(self) -> Handlers:
         return {
             ImportFile: self.import_file,
+            SplitCorpus: self.split_corpus,
             EmbedCorpus: self.embed_corpus,
             PrepareFeatures: self.prepare_features,
             EncodeTexts: self.encode_texts,
@@ -47,6 +55,17 @@ class EmbeddingService:
 
     def import_file(self, job: ImportFile, run: Run) -> None:
         self.importer.add(job, run)
+        self.embed_corpus(job, run)
+
+    def split_corpus(self, job: SplitCorpus, run: Run) -> None:
+        with self.database.read() as tx:
+            corpus = get_corpus(tx, job.subject)
+            whole = open_documents(tx, self.folder, corpus).parent
+        if whole is not None and not corpus.documents:
+            with self.folder.creating(self.folder.uploads / job.import_id) as draft:
+                self.bulk.call(split, whole.paths, whole.columns, corpus.unit, draft)
+            made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
+            self.importer.add(ImportFile(**job.model_dump(), **made), run)
         self.embed_corpus(job, run)
 
     def embed_corpus(self, job: EmbedCorpus, run: Run) -> None:

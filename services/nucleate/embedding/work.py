@@ -1,11 +1,21 @@
-"""What runs in the encoding processes. The libraries are imported there, never in the service."""
+"""What runs in the encoding processes. The encoders are imported there, never in the service."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from nucleate.encoders.choice import Encoding
+from nucleate.files.units import Unit, write_units
 from nucleate.methods.arrays import Floats
+from nucleate.store.documents import Documents
+
+
+def split(parts: Sequence[Path], columns: Sequence[str], unit: Unit, target: Path) -> None:
+    documents = Documents(parts, columns)
+    slices = np.array_split(np.arange(len(documents)), 1 + len(documents) // 1_000)
+    write_units(map(documents.table, slices), unit, target)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from nucleate.methods.arrays import Floats, Mask, Rows
-from nucleate.sampling.fitting import score
+from nucleate.modelling.fitting import score
+from nucleate.modelling.snapshot import Snapshot
 from nucleate.sampling.similarity import most_similar, stored_centroid
-from nucleate.sampling.snapshot import Snapshot
-from nucleate.studies.batches import handed_out
+from nucleate.studies.batches import spoken_for
 from nucleate.studies.filters import selected
 from nucleate.studies.items import one_of_each_text
 from nucleate.studies.labels import answered
@@ -24,11 +24,13 @@ class LivePool:
         concepts: Sequence[str] | None,
         edges: Sequence[float] | None,
     ) -> None:
-        study, originals, count = now.study, now.documents.originals, now.feature_set.documents
-        free = selected(now.documents, where) & ~handed_out(now.tx, study, originals)
-        unasked = ~answered(now.labels, originals, len(study.concepts))
-        self.eligible: Mask = (one_of_each_text(free, originals)[:, None] & unasked)[:count]
-        self.concepts: Sequence[int] = sorted({study.number_of(n) for n in concepts or study.names})
+        study, groups = now.study, now.groups
+        free = selected(now.documents, where)[: len(groups)] & ~spoken_for(now.tx, study, groups)
+        unasked = ~answered(now.labels, groups, len(study.concepts))
+        self.eligible: Mask = one_of_each_text(free, groups)[:, None] & unasked
+        self.concepts: Sequence[int] = (
+            sorted(set(map(study.number_of, concepts or []))) or study.active
+        )
         self.exclusive = study.exclusive
         self.edges = edges
         self.scored: Scored | None = None

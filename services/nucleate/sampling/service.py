@@ -1,24 +1,35 @@
 """The sampling service's handlers. Each computes from a snapshot, then commits in a moment."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 
 import numpy as np
+from sqlalchemy import Connection
 
-from nucleate.jobs.payloads import DrawBatch, FitModel, PredictTexts, QueryStrata, SearchByMeaning
-from nucleate.jobs.running import Handlers, Later, Run
+from nucleate.jobs.payloads import (
+    Diagnose,
+    DrawBatch,
+    DrawRecoding,
+    FitModel,
+    PredictTexts,
+    QueryStrata,
+    SearchByMeaning,
+)
+from nucleate.jobs.running import Handlers, Run
 from nucleate.methods.strata import centroid
-from nucleate.methods.strategies import batch_seed, draw, strata_of
+from nucleate.methods.strategies import draw, strata_of
+from nucleate.modelling.fitting import keep, need_an_example, score
+from nucleate.modelling.handing_out import NewRecord, hand_out
+from nucleate.modelling.snapshot import Snapshot, snapshot
 from nucleate.problems import Conflict, Refused
-from nucleate.sampling.fitting import keep, need_an_example, score
+from nucleate.reports.diagnostics import inputs_of
+from nucleate.sampling.diagnosing import diagnose
 from nucleate.sampling.pool import LivePool
+from nucleate.sampling.recoding import likely_mistakes, to_recode
 from nucleate.sampling.similarity import most_similar, stored_centroid
-from nucleate.sampling.snapshot import Snapshot
 from nucleate.store.access import Store
-from nucleate.studies.batches import next_number, record_batch
 from nucleate.studies.filters import selected
 from nucleate.studies.items import items_of
+from nucleate.studies.requests import Sharing
 from nucleate.studies.results import Band, Strata, TextPrediction, TextPredictions
 from nucleate.studies.searches import Found, Hit, record_search, worth_showing
 from nucleate.vectors.edge import EdgeIndex
@@ -31,53 +42,56 @@ class SamplingService:
     @property
     def handlers(self) -> Handlers:
         return {
+            Diagnose: self.diagnose,
             DrawBatch: self.draw_batch,
+            DrawRecoding: self.draw_recoding,
             FitModel: self.fit_model,
             PredictTexts: self.predict_texts,
             QueryStrata: self.query_strata,
             SearchByMeaning: self.search,
         }
 
-    @contextmanager
-    def _snapshot(self, study_id: str) -> Iterator[Snapshot]:
-        with self.store.database.read() as tx:
-            yield Snapshot(tx, self.store.folder, study_id)
-
     def draw_batch(self, job: DrawBatch, run: Run) -> None:
-        request = job.request
-        with self._snapshot(job.subject) as now:
-            pool = LivePool(now, self.index, request.where, request.concepts, request.edges)
-            if request.strategy == "margin":
+        request, scored = job.request, None
+        with snapshot(self.store, job.subject) as now:
+            if request.strategy in ("margin", "review"):
                 need_an_example(now)
-            number = next_number(now.tx, now.study)
-            seed = batch_seed(now.study.seed, number)
-            picks = draw(request.strategy, pool, request.size, seed)
-        if not picks:
-            raise Conflict(
-                "No document is left to draw: those that qualify are labelled or in a batch.",
-                "Loosen `where` or `edges`, release a batch, or import more documents.",
-            )
+            if request.strategy == "review":
+                picks = likely_mistakes(now, request)
+            else:
+                pool = LivePool(now, self.index, request.where, request.concepts, request.edges)
+                picks = draw(request.strategy, pool, request.size, now.batch_seed)
+                scored = pool.scored
+            if not picks:
+                raise Conflict(
+                    "No document is left to draw: those that qualify are labelled or in a batch.",
+                    "Loosen `where` or `edges`, release a batch, or import more documents.",
+                )
+            purpose = "review" if request.strategy == "review" else "training"
+            batch = NewRecord(purpose, request.strategy, request, request, picks, scored)
+            with run.commit() as tx:
+                _hand_out(tx, now, batch, run)
+
+    def draw_recoding(self, job: DrawRecoding, run: Run) -> None:
+        with snapshot(self.store, job.subject) as now:
+            picks = to_recode(now, job.meanings, job.negatives) if len(now.training.rows) else []
+            with run.commit() as tx:
+                if picks:
+                    _hand_out(tx, now, NewRecord("recode", "recode", job, Sharing(), picks), run)
+                else:
+                    run.done(tx, f"{now.study.url}/batches")
+
+    def diagnose(self, job: Diagnose, run: Run) -> None:
+        with snapshot(self.store, job.subject) as now:
+            need_an_example(now)
+            scored = score(now)
+            result = asdict(diagnose(now, scored)) | {"inputs": inputs_of(now.study, now.corpus)}
         with run.commit() as tx:
-            if next_number(tx, now.study) != number:
-                raise Later  # another worker handed out documents meanwhile
-            if pool.scored:
-                keep(tx, now, pool.scored)
-            batch_id = record_batch(
-                tx,
-                now.study,
-                picks,
-                number=number,
-                purpose="training",
-                strategy=request.strategy,
-                seed=seed,
-                request=request.model_dump(exclude_none=True),
-                feature_set_id=now.feature_set.id,
-                model_id=pool.scored.id if pool.scored else None,
-            )
-            run.done(tx, f"{now.study.url}/batches/{batch_id}", {"id": batch_id})
+            keep(tx, now, scored)
+            run.done(tx, f"{now.study.url}/diagnostics", result)
 
     def fit_model(self, job: FitModel, run: Run) -> None:
-        with self._snapshot(job.subject) as now:
+        with snapshot(self.store, job.subject) as now:
             need_an_example(now)
             scored = score(now)
         with run.commit() as tx:
@@ -85,7 +99,7 @@ class SamplingService:
             run.done(tx, f"{now.study.url}/predictions", {"id": scored.id})
 
     def predict_texts(self, job: PredictTexts, run: Run) -> None:
-        with self._snapshot(job.subject) as now:
+        with snapshot(self.store, job.subject) as now:
             need_an_example(now)
             features = now.features_of(job.request.texts)
             scored = score(now)
@@ -98,6 +112,7 @@ class SamplingService:
             else TextPrediction(index, name, float(probabilities[index, k]), bool(calls[index, k]))
             for index in range(len(calls))
             for k, name in enumerate(now.study.names)
+            if k in now.study.active
         ]
         with run.commit() as tx:
             keep(tx, now, scored)
@@ -105,7 +120,7 @@ class SamplingService:
 
     def query_strata(self, job: QueryStrata, run: Run) -> None:
         request = job.request
-        with self._snapshot(job.subject) as now:
+        with snapshot(self.store, job.subject) as now:
             pool = LivePool(now, self.index, request.where, [request.concept], request.edges)
             [concept] = pool.concepts
             strata = strata_of(pool, concept, pool.eligible[:, concept], request.sample)
@@ -122,7 +137,7 @@ class SamplingService:
 
     def search(self, job: SearchByMeaning, run: Run) -> None:
         request = job.request
-        with self._snapshot(job.subject) as now:
+        with snapshot(self.store, job.subject) as now:
             now.need_vectors()
             wanted = selected(now.documents, request.where)
             if request.like:
@@ -143,3 +158,8 @@ class SamplingService:
         with run.commit() as tx:
             search_id = record_search(tx, now.study, job.asked_by, request, found)
             run.done(tx, f"{now.study.url}/searches/{search_id}", {"id": search_id})
+
+
+def _hand_out(tx: Connection, now: Snapshot, batch: NewRecord, run: Run) -> None:
+    batch_id = hand_out(tx, now, batch)
+    run.done(tx, f"{now.study.url}/batches/{batch_id}", {"id": batch_id})

@@ -2,7 +2,7 @@
 
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.strata import centroid
-from nucleate.sampling.snapshot import Snapshot
+from nucleate.modelling.snapshot import Snapshot
 from nucleate.vectors.edge import EdgeIndex
 
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import sentencex
 
 from nucleate.encoders.card import Card
 from nucleate.encoders.choice import Pooling
 from nucleate.encoders.engines import Engine, load_engine
 from nucleate.encoders.hub import locate
+from nucleate.files.units import sentences
 from nucleate.methods.arrays import Floats, unit
 
 SLACK = 6  # a word cut by a window's edge may take more tokens than it did whole
@@ -30,7 +30,7 @@ class Encoder:
         if pooling == "windows":
             pieces = self._windows(list(distinct), prompt)
         elif pooling == "sentences":
-            pieces = [_sentences(text) for text in distinct]
+            pieces = [sentences(text) for text in distinct]
         else:
             pieces = [[text] for text in distinct]
         owned = [(k, piece) for k, own in enumerate(pieces) for piece in own if piece]
@@ -52,10 +52,6 @@ class Encoder:
                 cuts = [offsets[length * window // count][0] for window in range(1, count)]
                 pieces[k] = [texts[k][a:b].strip() for a, b in pairwise([0, *cuts, len(texts[k])])]
         return pieces
-
-
-def _sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in sentencex.segment("en", text)]
 
 
 @lru_cache(maxsize=2)

@@ -1,7 +1,6 @@
 """Turn a user's table into documents: an id, a text, and the other columns as metadata."""
 
 import hashlib
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -10,10 +9,10 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 
-from nucleate.files.formats import open_table
+from nucleate.files.formats import opened_table
 from nucleate.files.supplied_vectors import VectorWriter
 from nucleate.files.table import MOST_CHARACTERS, PLACE, Layout, Table, name_key
-from nucleate.problems import Problem, Refused, listed, quoted
+from nucleate.problems import Refused, quoted
 
 FINGERPRINT = " fingerprint"  # equal for texts that differ only in case and spacing; 0 if empty
 OTHER_IDS = "Name a column of unique ids with id_column, or set number_rows=true."
@@ -41,20 +40,8 @@ def convert(
     upload: Path, filename: str, layout: Layout, existing: Existing, target: Path, vectors: Path
 ) -> Converted:
     """Write the documents as an Arrow file at target, and any supplied vectors beside it."""
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            table = open_table(upload, filename, layout, Path(scratch))
-            return _write(table, layout, existing, target, vectors)
-    except Problem as refusal:
-        raise Refused(f"{filename}: {refusal.cause}", refusal.remedy) from None
-    except Exception as error:  # each reader has errors of its own for a damaged file
-        if isinstance(error, MemoryError) or getattr(error, "errno", None):
-            raise
-        raise Refused(
-            f"{filename} cannot be read as the format that its name says ({str(error)[:200]}).",
-            "Check that it opens in the program that made it, without a password, and save it "
-            "again.",
-        ) from None
+    with opened_table(upload, filename, layout, target.parent) as table:
+        return _write(table, layout, existing, target, vectors)
 
 
 def _write(
@@ -105,24 +92,7 @@ class _Roles:
 
 
 def _roles(table: Table, layout: Layout, known: Sequence[str]) -> _Roles:
-    if not table.columns:
-        raise Refused("The file is empty.", "Export it again.")
-    names = [" ".join(name.replace("\0", "").split()) for name in table.columns]
-
-    def find(wanted: str, option: str) -> str:
-        found = [k for k, name in enumerate(names) if name == wanted]
-        found = found or [k for k, name in enumerate(names) if name_key(name) == name_key(wanted)]
-        if not found:
-            raise Refused(
-                f"There is no column {quoted(wanted)}. The columns are "
-                f"{listed(filter(None, names))}.",
-                f"Name one with {option}. If the file has no header, set header=false and give "
-                "the column's number.",
-            )
-        if len(found) > 1:
-            raise Refused(f"Several columns are named {quoted(wanted)}.", "Rename all but one.")
-        return str(found[0])
-
+    names, find = table.names, table.find
     texts = [find(name, "text_column") for name in layout.text_columns]
     id_column = layout.id_column or ("id" if "id" in map(name_key, names) else None)
     id_ = find(id_column, "id_column") if id_column and not layout.number_rows else None

@@ -1,8 +1,11 @@
 """Choose a file's reader by its name, unpacking it first if need be."""
 
 import gzip
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from errno import EDQUOT, ENOSPC
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -20,7 +23,7 @@ from nucleate.files.table import (
     slices_of,
 )
 from nucleate.files.workbooks import read_workbook
-from nucleate.problems import Refused, listed, quoted
+from nucleate.problems import Problem, Refused, listed, quoted
 
 READERS: dict[str, Callable[[Path, Layout], Table]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], read_delimited),
@@ -34,8 +37,25 @@ READERS: dict[str, Callable[[Path, Layout], Table]] = {
 TEXT_FILES = (".txt", ".text", ".md", "")
 
 
-def open_table(path: Path, filename: str, layout: Layout, scratch: Path) -> Table:
-    """Read the file at path as the kind that filename says. Archives unpack into scratch."""
+@contextmanager
+def opened_table(path: Path, filename: str, layout: Layout, scratch: Path) -> Iterator[Table]:
+    """The file at path, as the kind that filename says. Refusals in the block get that name."""
+    try:
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            yield _open(path, filename, layout, Path(folder))
+    except Problem as refusal:
+        raise Refused(f"{filename}: {refusal.cause}", refusal.remedy) from None
+    except Exception as error:  # each reader has errors of its own for a damaged file
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) in (ENOSPC, EDQUOT):
+            raise
+        raise Refused(
+            f"{filename} cannot be read as the format that its name says ({str(error)[:200]}).",
+            "Check that it opens in the program that made it, without a password, and save it "
+            "again.",
+        ) from None
+
+
+def _open(path: Path, filename: str, layout: Layout, scratch: Path) -> Table:
     if _suffix(filename) == ".zip":
         archive = zipfile.ZipFile(path)
         members = [member for member in archive.infolist() if _is_users_file(member)]

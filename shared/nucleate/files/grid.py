@@ -15,12 +15,12 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
 
 def named_header(top: Sequence[Row], layout: Layout) -> int | None:
     """The position of the row that names the text column, if only a title or notes precede it."""
-    wanted, widest_above, found = name_key(layout.text_columns[0]), 0, None
+    wanted, widest_above, found = layout.marks_of_header, 0, None
     for position, (_, cells) in enumerate(top):
         width = _filled(cells)
         is_above_notes = widest_above < width and widest_above <= max(2, width / 2)
         could_be_data = position > 0 and cells[0].strip().isdigit()
-        if is_above_notes and not could_be_data and wanted in map(name_key, cells):
+        if is_above_notes and not could_be_data and wanted & set(map(name_key, cells)):
             if width > 1:
                 return position
             found = position  # the only column, unless this is a title and the header follows

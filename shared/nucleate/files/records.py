@@ -69,7 +69,7 @@ def _unwrap(value: Any, layout: Layout) -> list[Any]:
     """The records of a list, of {"data": [...]}, or of a data frame saved by column."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if name_key(layout.text_columns[0]) not in map(name_key, value):
+    if layout.marks_of_header.isdisjoint(map(name_key, value)):
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         return lists[0] if len(lists) == 1 else [value]
     if not all(isinstance(column, list | dict) for column in value.values()):

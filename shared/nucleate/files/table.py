@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from nucleate.problems import Refused
+from nucleate.problems import Refused, listed, quoted
 
 MOST_COLUMNS = 2_000
 MOST_CHARACTERS = 2_000_000
@@ -34,6 +34,12 @@ class Layout:
     header: bool = True
     separator: str | None = None
     sheet: str | None = None
+    header_names: Sequence[str] = ()
+
+    @property
+    def marks_of_header(self) -> set[str]:
+        """The header is the row that has one of these."""
+        return set(map(name_key, self.header_names or self.text_columns[:1]))
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,28 @@ class Table:
 
     def __post_init__(self) -> None:
         check_width(len(self.columns))
+
+    @property
+    def names(self) -> list[str]:
+        return [" ".join(name.replace("\0", "").split()) for name in self.columns]
+
+    def find(self, wanted: str, option: str) -> str:
+        """The position of a column, as its slices name it."""
+        names = self.names
+        if not names:
+            raise Refused("The file is empty.", "Export it again.")
+        found = [k for k, name in enumerate(names) if name == wanted]
+        found = found or [k for k, name in enumerate(names) if name_key(name) == name_key(wanted)]
+        if not found:
+            raise Refused(
+                f"There is no column {quoted(wanted)}. The columns are "
+                f"{listed(filter(None, names))}.",
+                f"Name one with {option}. If the file has no header, set header=false and give "
+                "the column's number.",
+            )
+        if len(found) > 1:
+            raise Refused(f"Several columns are named {quoted(wanted)}.", "Rename all but one.")
+        return str(found[0])
 
 
 def check_width(columns: int) -> None:

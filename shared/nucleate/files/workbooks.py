@@ -54,8 +54,8 @@ def _sheet_name(book: CalamineWorkbook, layout: Layout) -> str:
         how_many = "more than one" if named else "none"
         raise Refused(
             f"Of the sheets {listed(candidates)}, {how_many} has a column "
-            f"{quoted(layout.text_columns[0])}.",
-            "Name one with sheet, and its column with text_column.",
+            f"{listed(sorted(layout.marks_of_header))}.",
+            "Name one with sheet, and its column if it is called otherwise.",
         )
     return candidates[0]
 

@@ -5,10 +5,12 @@ from typing import ClassVar, Literal, get_args
 from pydantic import BaseModel
 
 from nucleate.files.table import Layout
+from nucleate.studies.codebook import Meaning
 from nucleate.studies.requests import NewBatch, NewSearch, NewTexts, StrataQuery
+from nucleate.validation.requests import NewValidation, PlanQuery, TopUp
 
 # The embedding service has a second lane, so that a query never waits behind a corpus.
-Lane = Literal["embedding", "encoding", "sampling"]
+Lane = Literal["embedding", "encoding", "sampling", "training"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 
 
@@ -30,6 +32,12 @@ class ImportFile(EmbedCorpus):
     layout: Layout
 
 
+class SplitCorpus(EmbedCorpus):
+    """`subject` is the corpus of units."""
+
+    import_id: str
+
+
 class PrepareFeatures(Payload):
     lane = "embedding"
     documents: int
@@ -41,6 +49,10 @@ class EncodeTexts(Payload):
     as_query: bool
 
 
+class Diagnose(Payload):
+    lane = "sampling"
+
+
 class FitModel(Payload):
     lane = "sampling"
 
@@ -48,6 +60,12 @@ class FitModel(Payload):
 class DrawBatch(Payload):
     lane = "sampling"
     request: NewBatch
+
+
+class DrawRecoding(Payload):
+    lane = "sampling"
+    meanings: dict[str, Meaning]
+    negatives: int
 
 
 class QueryStrata(Payload):
@@ -64,3 +82,24 @@ class SearchByMeaning(Payload):
 class PredictTexts(Payload):
     lane = "sampling"
     request: NewTexts
+
+
+class DrawValidation(Payload):
+    lane = "training"
+    request: NewValidation
+
+
+class PlanValidation(Payload):
+    lane = "training"
+    request: PlanQuery
+
+
+class TopUpValidation(Payload):
+    lane = "training"
+    validation_id: str
+    request: TopUp
+
+
+class ScoreWithFrozen(Payload):
+    lane = "training"
+    validation_id: str

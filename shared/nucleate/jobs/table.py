@@ -134,7 +134,8 @@ def next_ready(tx: Connection, lane: Lane) -> str | None:
     return first_id(tx, ready.order_by(jobs.c.queued_at))
 
 
-def active_job(tx: Connection, subject: str, *kinds: type[Payload]) -> str | None:
+def active_job(tx: Connection, subject: str, base: type[Payload]) -> str | None:
+    kinds = [base, *base.__subclasses__()]
     wanted = jobs.c.kind.in_([kind.__name__ for kind in kinds]) & jobs.c.state.in_(ACTIVE)
     return first_id(tx, select(jobs.c.id).filter_by(subject=subject).where(wanted))
 
@@ -142,3 +143,9 @@ def active_job(tx: Connection, subject: str, *kinds: type[Payload]) -> str | Non
 def active_payloads(tx: Connection, kind: type[Payload]) -> list[dict[str, Any]]:
     active = select(jobs.c.payload).filter_by(kind=kind.__name__).where(jobs.c.state.in_(ACTIVE))
     return list(tx.scalars(active))
+
+
+def latest_result(tx: Connection, subject: str, kind: type[Payload]) -> dict[str, Any] | None:
+    done = select(jobs.c.result).filter_by(subject=subject, kind=kind.__name__, state="done")
+    result: dict[str, Any] | None = tx.scalar(done.order_by(jobs.c.queued_at.desc()).limit(1))
+    return result

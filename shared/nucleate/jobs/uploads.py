@@ -1,6 +1,7 @@
 """A file on its way into a corpus."""
 
 import hashlib
+from pathlib import Path
 from typing import IO
 
 from sqlalchemy import Connection
@@ -12,20 +13,28 @@ from nucleate.store.folder import Folder
 from nucleate.store.tables import new_id
 
 
+def save(file: IO[bytes], path: Path) -> str:
+    """Returns the content's SHA-256."""
+    digest = hashlib.sha256()
+    with path.open("wb") as kept:
+        while block := file.read(2**20):
+            digest.update(block)
+            kept.write(block)
+    return digest.hexdigest()
+
+
 def receive(
     folder: Folder, corpus_id: str, file: IO[bytes], filename: str, layout: Layout
 ) -> ImportFile:
     """Keep the file, and give the job that will import it."""
-    import_id, digest = new_id(), hashlib.sha256()
-    with folder.creating(folder.uploads / import_id) as draft, draft.open("wb") as kept:
-        while block := file.read(2**20):
-            digest.update(block)
-            kept.write(block)
+    import_id = new_id()
+    with folder.creating(folder.uploads / import_id) as draft:
+        sha256 = save(file, draft)
     return ImportFile(
         subject=corpus_id,
         import_id=import_id,
         filename=filename,
-        sha256=digest.hexdigest(),
+        sha256=sha256,
         layout=layout,
     )
 

@@ -6,6 +6,7 @@ unlabelled documents, as presumed negatives. So one example is enough to start.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import spotrf, strtri
@@ -37,8 +38,16 @@ class Evidence:
     descriptions: Features
 
 
-def fit(evidence: Evidence, seed: int) -> tuple[Model, Floats]:
-    """The model, and its log-odds for the corpus, shaped (documents, concepts).
+class Fit(NamedTuple):
+    """Log-odds for the corpus, and for each labelled text as if its label were unknown."""
+
+    model: Model
+    logits: Floats
+    held_out: Floats
+
+
+def fit(evidence: Evidence, seed: int) -> Fit:
+    """Fit every concept.
 
     The solution is cubic in the labels. So thousands of them are dealt into blocks whose models
     are averaged (Zhang, Duchi and Wainwright 2015), which makes the time linear.
@@ -75,7 +84,7 @@ def fit(evidence: Evidence, seed: int) -> tuple[Model, Floats]:
         best_cut(logits[evidence.has_text, k]) if (targets[:, k] == 1).any() else np.nan
         for k in range(targets.shape[1])
     ]
-    return replace(model, cuts=np.array(cuts, np.float32)), logits
+    return Fit(replace(model, cuts=np.array(cuts, np.float32)), logits, held_out * slopes + shifts)
 
 
 def _emphasis(labelled: csr_array, presumed: csr_array, targets: Floats) -> Floats:

@@ -106,7 +106,4 @@ def batch_seed(study_seed: int, number: int) -> int:
 
 
 def draw(strategy: str, pool: Pool, size: int, seed: int) -> list[Pick]:
-    """A batch, shuffled so that its order tells a coder nothing."""
-    rng = np.random.default_rng(seed)
-    picks = STRATEGIES[strategy](pool, size, rng)
-    return [picks[k] for k in rng.permutation(len(picks))]
+    return STRATEGIES[strategy](pool, size, np.random.default_rng(seed))

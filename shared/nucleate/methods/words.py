@@ -26,7 +26,7 @@ class Vocabulary:
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
         """The commonest terms that are in two texts or more."""
-        counts = pl.concat(_counts(some).group_by("term").len() for some in _slices(texts))
+        counts = pl.concat(_counts(some).group_by("term").len() for some in text_slices(texts))
         kept = (
             counts.group_by("term")
             .agg(pl.sum("len"))
@@ -39,7 +39,7 @@ class Vocabulary:
 
     def transform(self, texts: pl.Series) -> csr_array:
         """Rows of unit length, with logarithmic counts."""
-        return vstack([self._transform(some) for some in _slices(texts)], format="csr")
+        return vstack([self._transform(some) for some in text_slices(texts)], format="csr")
 
     def _transform(self, texts: pl.Series) -> csr_array:
         known = self.terms.to_frame("term").with_row_index("column")
@@ -71,7 +71,7 @@ def _counts(texts: pl.Series) -> pl.DataFrame:
     return tokens.group_by("row", "term").len("count")
 
 
-def _slices(texts: pl.Series) -> Iterator[pl.Series]:
+def text_slices(texts: pl.Series) -> Iterator[pl.Series]:
     ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64) // SLICE_BYTES
     cuts = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(texts)]
     return (texts[start:stop] for start, stop in pairwise(cuts))

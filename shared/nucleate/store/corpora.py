@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from nucleate.encoders.choice import Encoding, Pooling
+from nucleate.files.units import Unit
 from nucleate.problems import Conflict, Missing
 from nucleate.store.database import from_row, insert
 from nucleate.store.tables import corpora
@@ -29,6 +30,8 @@ class Corpus:
     pooling: Pooling
     language: str | None
     dimensions: int | None
+    unit: Unit
+    parent_id: str | None
     created_at: datetime
 
     @property
@@ -57,7 +60,7 @@ def update_corpus(tx: Connection, corpus_id: str, **values: Any) -> None:
 
 
 def create_corpus(
-    tx: Connection, lab: str, name: str, encoder: str | None, pooling: Pooling
+    tx: Connection, lab: str, name: str, encoder: str | None, pooling: Pooling, **more: Any
 ) -> str:
     choice = {"encoder": encoder, "encoder_named": encoder is not None, "pooling": pooling}
-    return str(insert(tx, corpora, lab=lab, name=name, **choice).id)
+    return str(insert(tx, corpora, lab=lab, name=name, **choice | more).id)

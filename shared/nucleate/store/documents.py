@@ -17,14 +17,17 @@ from nucleate.files.documents import FINGERPRINT
 from nucleate.files.table import name_key
 from nucleate.methods.arrays import Mask, Rows
 from nucleate.problems import Refused, listed, quoted
-from nucleate.store.corpora import Corpus
+from nucleate.store.corpora import Corpus, get_corpus
 from nucleate.store.folder import Folder
 from nucleate.store.tables import imports
 
 
 class Documents:
-    def __init__(self, paths: Sequence[Path], columns: Sequence[str]) -> None:
-        self.paths, self.columns = paths, list(columns)
+    def __init__(
+        self, paths: Sequence[Path], columns: Sequence[str], parent: "Documents | None" = None
+    ) -> None:
+        """`parent` has the documents that these are the sentences or paragraphs of."""
+        self.paths, self.columns, self.parent = paths, list(columns), parent
         self._parts = [pa.ipc.open_file(pa.memory_map(str(path))).read_all() for path in paths]
         self._columns: dict[str, pl.Series] = {}
 
@@ -91,7 +94,11 @@ class Documents:
 def open_documents(tx: Connection, folder: Folder, corpus: Corpus) -> Documents:
     known = (imports.c.corpus_id == corpus.id) & (imports.c.first_row < corpus.documents)
     ids = tx.scalars(select(imports.c.id).where(known).order_by(imports.c.first_row))
-    return _opened(tuple(folder.documents(corpus.id, id_) for id_ in ids), tuple(corpus.columns))
+    paths = tuple(folder.documents(corpus.id, id_) for id_ in ids)
+    parent = (
+        open_documents(tx, folder, get_corpus(tx, corpus.parent_id)) if corpus.parent_id else None
+    )
+    return _opened(paths, tuple(corpus.columns), parent)
 
 
 _opened = lru_cache(maxsize=8)(Documents)

@@ -12,6 +12,8 @@ from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 from sqlalchemy import Connection, select
 
+from nucleate.methods.arrays import Rows
+from nucleate.methods.copies import near_copies
 from nucleate.methods.features import VERSION, Features, Space, fit_space
 from nucleate.methods.words import Vocabulary
 from nucleate.store.database import from_row
@@ -42,7 +44,11 @@ def write_feature_set(parts: list[Path], vectors: VectorFiles, count: int, folde
     dense = np.lib.format.open_memmap(folder / "dense.npy", "w+", np.float32, shape)
     for rows, some in vectors.slices(0, count, 10_000):
         dense[rows] = some
-    space, features = fit_space(Documents(parts, []).texts[:count], dense)
+    documents = Documents(parts, [])
+    space, features = fit_space(documents.texts[:count], dense)
+    np.save(
+        folder / "groups.npy", near_copies(documents.texts[:count], documents.originals[:count])
+    )
     dense.flush()
     for part in SPARSE_PARTS:
         np.save(folder / f"{part}.npy", getattr(features.words, part))
@@ -65,8 +71,14 @@ def read_features(folder: Path) -> Features:
     return Features(np.asarray(dense), csr_array(tuple(parts), shape=(len(dense), terms)))
 
 
+def read_groups(folder: Path) -> Rows:
+    """For each row, the first row of its group of near copies."""
+    groups: Rows = np.load(folder / "groups.npy", "r")
+    return groups
+
+
 def drop_features(folder: Path) -> None:
     """The space stays, since earlier models name it; it can give these features again."""
-    for path in folder.glob("*.npy"):
+    for name in ("dense", *SPARSE_PARTS):
         with suppress(OSError):  # Windows keeps a file that is still mapped
-            path.unlink()
+            (folder / f"{name}.npy").unlink()

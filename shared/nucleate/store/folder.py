@@ -40,8 +40,12 @@ class Folder:
     def feature_set(self, corpus_id: str, feature_set_id: str) -> Path:
         return self.root / "corpora" / corpus_id / "features" / feature_set_id
 
-    def scores(self, study_id: str, model_id: str) -> Path:
-        return self.cache / "scores" / study_id / f"{model_id}.npy"
+    def frozen(self, validation_id: str) -> Path:
+        return self.root / "validations" / f"{validation_id}.safetensors"
+
+    def scores(self, owner_id: str, model_id: str) -> Path:
+        """The owner is a study or a validation."""
+        return self.cache / "scores" / owner_id / f"{model_id}.npy"
 
     def draft(self) -> Path:
         self.scratch.mkdir(exist_ok=True)

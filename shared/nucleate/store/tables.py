@@ -120,6 +120,8 @@ corpora = _record(
     _needed("encoder_named", Boolean),
     Column("language", String),
     Column("dimensions", Integer),
+    _needed("unit", String, default="document"),
+    _part_of("parent_id", "corpora", nullable=True),
     _needed("columns", JSON, default=list),
     _needed("documents", Integer, default=0),
     _needed("empty", Integer, default=0),
@@ -166,14 +168,18 @@ studies = _record(
     _needed("seed", BigInteger),
     _needed("codebook_version", Integer, default=1),
     _needed("log_length", Integer, default=0),
+    _needed("training_length", Integer, default=0),
+    _needed("team", JSON),
+    _needed("hash_key", String, default=lambda: secrets.token_hex(32)),
 )
-concepts = Table(
-    "concepts",
+codebooks = Table(
+    "codebooks",
     metadata,
     _part_of("study_id", "studies", primary_key=True),
-    Column("number", Integer, primary_key=True),
-    _needed("name", String),
-    _needed("definition", String),
+    Column("version", Integer, primary_key=True),
+    _needed("concepts", JSON),
+    Column("note", String),
+    _needed("created_at", Moment, default=now),
 )
 examples = Table(
     "examples",
@@ -201,6 +207,18 @@ models = _record(
     _needed("version", Integer),
     _needed("arrays", LargeBinary),
 )
+validations = _record(
+    "validations",
+    _part_of("study_id", "studies"),
+    _needed("number", Integer),
+    _part_of("model_id", "models"),
+    _needed("log_length", Integer),
+    _needed("codebook_version", Integer),
+    _needed("documents", Integer),
+    _needed("request", JSON),
+    _needed("double_coding", Boolean),
+    UniqueConstraint("study_id", "number"),
+)
 batches = _record(
     "batches",
     _part_of("study_id", "studies"),
@@ -212,6 +230,7 @@ batches = _record(
     _needed("log_length", Integer),
     _part_of("feature_set_id", "feature_sets"),
     _part_of("model_id", "models", nullable=True),
+    _part_of("validation_id", "validations", nullable=True),
     Column("released_at", Moment),
     UniqueConstraint("study_id", "number"),
 )
@@ -228,19 +247,56 @@ batch_items = Table(
     Column("upper", Float),
     Column("inclusion_probability", Float),
 )
+assignments = _record(
+    "assignments",
+    _part_of("study_id", "studies"),
+    _part_of("batch_id", "batches"),
+    _needed("turn", BigInteger),
+    _needed("row", Integer),
+    _needed("round", Integer),
+    _needed("state", String, default="open"),
+    _needed("named", Boolean, default=False),
+    _needed("planned", Boolean, default=False),  # with the batch, and not for what happened later
+    Column("coder", String),
+    Column("replaces", String),
+    Column("codebook_version", Integer),
+    Column("reserved_until", Moment),
+    Column("answered_at", Moment),
+    Index(None, "study_id", "state", "turn"),
+    Index(None, "batch_id", "row"),
+)
+label_imports = _record(
+    "label_imports",
+    _part_of("study_id", "studies", index=True),
+    _needed("filename", String),
+    _needed("sha256", String),
+    Column("source", String),
+    _needed("effect", JSON),
+)
 label_log = Table(
     "label_log",
     metadata,
     _part_of("study_id", "studies", primary_key=True),
     Column("number", Integer, primary_key=True),
-    _needed("row", Integer),  # of a document, or minus the number of an example
-    _needed("concept", Integer),
-    _needed("answer", String),
+    _needed("kind", String),
+    Column("row", Integer),  # of a document, or minus the number of an example
+    Column("concept", Integer),
+    Column("answer", String),
     _needed("coder", String),
-    _needed("origin", String),
+    Column("origin", String),
     _needed("codebook_version", Integer),
     _needed("created_at", Moment),
+    Column("comment", String),
+    Column("seconds", Float),
+    Column("withdraws", Integer),
+    Column("since", Moment),
     _part_of("account_id", "accounts"),
     _part_of("batch_id", "batches", nullable=True),
     _part_of("search_id", "searches", nullable=True),
+    _part_of("import_id", "label_imports", nullable=True),
+    _part_of("validation_id", "validations", nullable=True),
+    Index(None, "study_id", "row"),
+    Index(None, "study_id", "kind"),
+    Index(None, "batch_id"),
+    Index(None, "validation_id", "study_id", "number"),
 )

@@ -1,12 +1,12 @@
 """The record of a batch, and which documents may go into the next."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from nucleate.methods.arrays import Mask, Rows
 from nucleate.methods.picks import Pick
@@ -14,7 +14,10 @@ from nucleate.problems import Missing
 from nucleate.store.database import from_row, insert
 from nucleate.store.documents import Documents
 from nucleate.store.tables import batch_items, batches, label_log, now
+from nucleate.studies.assignments import cancel, is_waiting, open_rows, share, slot
 from nucleate.studies.items import Item, items_of
+from nucleate.studies.log import is_stale
+from nucleate.studies.requests import Sharing
 from nucleate.studies.study import Study
 
 
@@ -32,7 +35,10 @@ class BatchItem(Item):
 
 @dataclass(frozen=True)
 class BatchRecord:
-    """Drawn with the first `log_length` entries of the label log."""
+    """Drawn with the first `log_length` entries of the label log; `stale` if some were undone.
+
+    `answered` counts documents, and `waiting` the answers that it still wants.
+    """
 
     id: str
     number: int
@@ -45,6 +51,9 @@ class BatchRecord:
     model_id: str | None
     size: int
     answered: int
+    waiting: int
+    stale: bool
+    validation_id: str | None
     created_at: datetime
     released_at: datetime | None
 
@@ -64,6 +73,10 @@ BATCHES = select(
     .where(label_log.c.study_id == batches.c.study_id, label_log.c.batch_id == batches.c.id)
     .scalar_subquery()
     .label("answered"),
+    select(func.count())
+    .where(slot.batch_id == batches.c.id, is_waiting)
+    .scalar_subquery()
+    .label("waiting"),
 )
 
 
@@ -71,20 +84,28 @@ def next_number(tx: Connection, study: Study) -> int:
     return (tx.scalar(select(func.max(batches.c.number)).filter_by(study_id=study.id)) or 0) + 1
 
 
-def handed_out(tx: Connection, study: Study, originals: Rows) -> Mask:
-    """Whether each document, or a copy of it, is in a batch that was not released."""
-    own = (batches.c.study_id == study.id) & batches.c.released_at.is_(None)
-    rows = np.array(tx.scalars(select(batch_items.c.row).join(batches).where(own)).all(), np.int64)
-    mask = np.zeros(len(originals), bool)
-    mask[originals[rows[rows < len(originals)]]] = True
-    return mask[originals]
+def spoken_for(tx: Connection, study: Study, groups: Rows) -> Mask:
+    """Whether each document, or one of its group, is waiting for a coder or was ever validated."""
+    validated = (batches.c.study_id == study.id) & batches.c.validation_id.is_not(None)
+    sampled = tx.scalars(select(batch_items.c.row).join(batches).where(validated))
+    rows = np.array([*open_rows(tx, study), *sampled], np.int64)
+    mask = np.zeros(len(groups), bool)
+    mask[groups[rows[rows < len(groups)]]] = True
+    return mask[groups]
 
 
-def record_batch(tx: Connection, study: Study, picks: Sequence[Pick], **values: Any) -> str:
-    batch_id: str = insert(tx, batches, study_id=study.id, log_length=study.log_length, **values).id
-    rows = [{"position": position, **asdict(pick)} for position, pick in enumerate(picks)]
-    tx.execute(batch_items.insert().values(batch_id=batch_id), rows)
-    return batch_id
+def record_batch(
+    tx: Connection, study: Study, picks: Sequence[Pick], sharing: Sharing, **values: Any
+) -> str:
+    batch = insert(tx, batches, study_id=study.id, log_length=study.log_length, **values)
+    rows = [{"position": position, **vars(pick)} for position, pick in enumerate(picks)]
+    tx.execute(batch_items.insert().values(batch_id=batch.id), rows)
+    share(tx, study, batch.id, batch.number, [pick.row for pick in picks], sharing)
+    return str(batch.id)
+
+
+def batch_record(tx: Connection, study: Study, row: Row[Any]) -> BatchRecord:
+    return from_row(BatchRecord, row, stale=is_stale(tx, study, row.log_length))
 
 
 def get_batch(tx: Connection, study: Study, documents: Documents, batch_id: str) -> Batch:
@@ -98,9 +119,10 @@ def get_batch(tx: Connection, study: Study, documents: Documents, batch_id: str)
         from_row(BatchItem, pick, **item, concept=names.get(pick.concept))
         for pick, item in zip(picks, shown, strict=True)
     ]
-    return from_row(Batch, row, items=items)
+    return Batch(**vars(batch_record(tx, study, row)), items=items)
 
 
 def release(tx: Connection, study: Study, batch_id: str) -> None:
     own = batches.update().filter_by(id=batch_id, study_id=study.id, released_at=None)
     tx.execute(own.values(released_at=now()))
+    cancel(tx, (slot.study_id == study.id) & (slot.batch_id == batch_id))

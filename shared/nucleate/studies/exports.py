@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, true
 
 from nucleate.methods.arrays import Rows
 from nucleate.store.documents import Documents
 from nucleate.store.tables import examples
-from nucleate.studies.labels import VOTES, current_labels, training_set
-from nucleate.studies.log import example_texts, read_log
+from nucleate.studies.answers import example_texts
+from nucleate.studies.labels import VOTES, as_targets, current_labels, training_set
+from nucleate.studies.log import read_log
 from nucleate.studies.models import Scored
 from nucleate.studies.study import Study
 
@@ -30,13 +31,13 @@ class Export:
 
 
 def label_log(tx: Connection, study: Study, documents: Documents) -> Export:
-    log = _named(read_log(tx, study), study, documents)
+    log = named(read_log(tx, study, true()), study, documents)
     return Export.of(log.select("number", pl.exclude("number")))
 
 
 def labels(tx: Connection, study: Study, documents: Documents) -> Export:
-    current = current_labels(tx, study).select("row", "concept", "answer", *VOTES)
-    return Export.of(_named(current, study, documents))
+    current = current_labels(tx, study).select("row", "concept", "answer", *VOTES, "adjudicated")
+    return Export.of(named(current, study, documents))
 
 
 def pasted_examples(tx: Connection, study: Study) -> Export:
@@ -47,7 +48,7 @@ def pasted_examples(tx: Connection, study: Study) -> Export:
 
 
 def training_labels(tx: Connection, study: Study, documents: Documents) -> Export:
-    training = training_set(current_labels(tx, study), documents.originals, len(study.concepts))
+    training = training_set(current_labels(tx, study), documents.originals, study)
     outside = np.count_nonzero(training.rows < 0)
     pasted = pl.Series(example_texts(tx, study), dtype=pl.String).gather(
         -training.rows[:outside] - 1
@@ -62,26 +63,23 @@ def training_labels(tx: Connection, study: Study, documents: Documents) -> Expor
             "label": training.targets[position, concept] == 1,
         }
     )
-    return Export.of(_named(table, study, documents))
+    return Export.of(named(table, study, documents))
 
 
 def predictions(tx: Connection, study: Study, documents: Documents, scored: Scored) -> Export:
     """A row for each document and concept. A copy of a coded text takes that text's label."""
     study = replace(study, log_length=scored.log_length)
-    count, concepts = scored.logits.shape
+    count, concepts = scored.logits.shape[0], len(study.concepts)
     current = current_labels(tx, study)
-    own = current.filter(
-        pl.col("answer").is_in(["yes", "no"]), pl.col("row").is_between(0, count - 1)
+    coded = as_targets(current, count, concepts)
+    copied = training_set(current, documents.originals, study).spread(documents.originals[:count])
+    names, active = (
+        pl.Series(study.names),
+        np.array([k for k in study.active if k < scored.logits.shape[1]]),
     )
-    coded = np.full((count, concepts), np.nan, np.float32)
-    coded[own["row"].to_numpy(), own["concept"].to_numpy()] = (own["answer"] == "yes").to_numpy()
-    copied = training_set(current, documents.originals, concepts).spread(
-        documents.originals[:count]
-    )
-    names = pl.Series(study.names)
 
     def take(positions: Rows) -> pl.DataFrame:
-        row, concept = np.divmod(positions, concepts)
+        row, concept = positions // len(active), active[positions % len(active)]
         rows, place = np.unique(row, return_inverse=True)
         logits = np.where(documents.has_text[rows, None], scored.logits[rows], np.nan)
         probabilities, calls = scored.model.predict(logits, study.exclusive)
@@ -109,10 +107,10 @@ def predictions(tx: Connection, study: Study, documents: Documents, scored: Scor
             ),
         )
 
-    return Export(count * concepts, take)
+    return Export(count * len(active), take)
 
 
-def _named(table: pl.DataFrame, study: Study, documents: Documents) -> pl.DataFrame:
+def named(table: pl.DataFrame, study: Study, documents: Documents) -> pl.DataFrame:
     row = pl.col("row")
     return table.with_columns(concept=pl.Series(study.names).gather(table["concept"])).select(
         pl.lit(documents.ids).gather(pl.when(row >= 0).then(row)).alias("document_id"),

@@ -30,7 +30,7 @@ def _inputs(study: Study, feature_set: FeatureSet) -> dict[str, str | int]:
     return {
         "study_id": study.id,
         "feature_set_id": feature_set.id,
-        "log_length": study.log_length,
+        "log_length": study.training_length,
         "codebook_version": study.codebook_version,
         "version": VERSION,
     }
@@ -51,17 +51,17 @@ def read_model(tx: Connection, model_id: str) -> Model:
     return Model(**load(tx.scalars(select(models.c.arrays).filter_by(id=model_id)).one()))
 
 
-def cached_scores(tx: Connection, folder: Folder, study: Study, model_id: str) -> Scored | None:
+def cached_scores(tx: Connection, folder: Folder, owner_id: str, model_id: str) -> Scored | None:
     try:
-        logits = np.load(folder.scores(study.id, model_id))
+        logits = np.load(folder.scores(owner_id, model_id))
     except FileNotFoundError:
         return None
     log_length = tx.scalars(select(models.c.log_length).filter_by(id=model_id)).one()
     return Scored(model_id, read_model(tx, model_id), log_length, logits)
 
 
-def cache_scores(folder: Folder, study: Study, scored: Scored) -> None:
-    path = folder.scores(study.id, scored.id)
+def cache_scores(folder: Folder, owner_id: str, scored: Scored) -> None:
+    path = folder.scores(owner_id, scored.id)
     with folder.creating(path) as draft, draft.open("wb") as file:
         np.save(file, scored.logits)
     # The one before stays, for an export that is about to read it.

@@ -34,11 +34,14 @@ Text = Annotated[
 ]
 Id = Annotated[str, StringConstraints(max_length=2_000)]
 Seed = Annotated[int, Field(ge=0, le=2**31 - 1)]
+Seconds = Annotated[float, Field(ge=0, le=10**6)]
 Edges = Annotated[list[Annotated[float, Field(ge=-1, le=1)]], Field(min_length=2, max_length=21)]
 Value = StrictStr | StrictBool | StrictInt | StrictFloat
 Answer = Literal["yes", "no", "unsure", "skipped"]
 Answers = Annotated[dict[str, Answer], Field(min_length=1, max_length=MOST_CONCEPTS)]
-Strategy = Literal["auto", "strata", "margin", "random"]
+Strategy = Literal["auto", "strata", "margin", "random", "review"]
+Share = Annotated[float, Field(ge=0, le=1)]
+Coders = Annotated[list[Name], Field(min_length=1, max_length=200)]
 
 
 class Body(BaseModel):
@@ -64,24 +67,43 @@ class NewConcept(Body):
     definition: Note = ""
 
 
+class Team(Body):
+    """How a study's coders work."""
+
+    coders: Annotated[Coders | None, Field(description="By default all coders of the lab.")] = None
+    overlap: Annotated[Share, Field(description="The share of each batch coded twice.")] = 0
+    shown: Annotated[list[Name], Field(max_length=50, description="Metadata that coders see.")] = []
+    context: Annotated[bool, Field(description="Show a sentence within its document.")] = False
+    reservation_minutes: Annotated[float, Field(gt=0, le=60 * 24 * 60)] = 60
+
+    def includes(self, coder: str) -> bool:
+        return self.coders is None or coder in self.coders
+
+
 class NewStudy(Body):
     name: Name
     corpus_id: Id
     concepts: Annotated[list[NewConcept], Field(min_length=1, max_length=MOST_CONCEPTS)]
     exclusive: Annotated[bool, Field(description="Whether one yes means no for the rest.")] = False
     seed: Seed | None = None
+    team: Team = Team()
 
 
 class NewLabel(Body):
     document_id: Id
     answers: Answers
     coder: Annotated[Name | None, Field(description="By default the token's owner.")] = None
+    comment: Note | None = None
+    seconds: Seconds | None = None
 
 
 class NewLabels(Body):
     labels: Annotated[list[NewLabel], Field(min_length=1, max_length=MOST_LABELS)]
     batch_id: Id | None = None
     search_id: Annotated[Id | None, Field(description="The search that found them.")] = None
+    codebook_version: Annotated[
+        int | None, Field(ge=1, description="That the coders saw; by default the current one.")
+    ] = None
 
 
 class NewExample(Body):
@@ -113,7 +135,15 @@ class NewSearch(Body):
         return self
 
 
-class NewBatch(Body):
+class Sharing(Body):
+    coders: Annotated[
+        Coders | None, Field(description="To share it among; by default whoever asks next.")
+    ] = None
+    overlap: Annotated[Share | None, Field(description="By default the team's.")] = None
+    overlap_by: Annotated[Literal["two", "all"], Field(description="How many code those.")] = "two"
+
+
+class NewBatch(Sharing):
     size: Annotated[int, Field(ge=1, le=MOST_ITEMS)]
     strategy: Strategy = "auto"
     where: Where | None = None

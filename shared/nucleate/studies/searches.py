@@ -11,7 +11,8 @@ from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.problems import Missing
 from nucleate.store.database import from_row, insert
 from nucleate.store.documents import Documents
-from nucleate.store.tables import label_log, searches
+from nucleate.store.tables import batches, label_log, searches
+from nucleate.studies.assignments import open_rows
 from nucleate.studies.filters import selected
 from nucleate.studies.items import Item, items_of, one_of_each_text
 from nucleate.studies.keywords import matching
@@ -57,6 +58,8 @@ def worth_showing(
         read = answered(current_labels(tx, study), documents.originals, len(study.concepts))
         concept = request.concept
         wanted = wanted & ~(read[:, study.number_of(concept)] if concept else read.any(axis=1))
+    wanted = wanted.copy()
+    wanted[list(open_rows(tx, study, batches.c.validation_id.is_not(None)))] = False
     return one_of_each_text(wanted, documents.originals)
 
 

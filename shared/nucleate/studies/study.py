@@ -1,24 +1,30 @@
 """A study and its concepts."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cached_property
 
 from sqlalchemy import Connection, select
 
 from nucleate.files.table import name_key
+from nucleate.files.units import PARENT
 from nucleate.problems import Missing, Refused, listed, quoted
 from nucleate.store.corpora import Corpus
 from nucleate.store.database import from_row, insert
-from nucleate.store.tables import concepts, studies
-from nucleate.studies.requests import NewStudy
+from nucleate.store.tables import codebooks, studies
+from nucleate.studies.requests import NewStudy, Team
 
 
 @dataclass(frozen=True)
 class Concept:
+    """`meanings` are the codebook versions that added it, and then changed what it covers."""
+
     name: str
     definition: str
+    meanings: list[int]
+    retired: bool = False
+    former_names: list[str] = field(default_factory=list)
 
     @property
     def description(self) -> str:
@@ -27,7 +33,11 @@ class Concept:
 
 @dataclass(frozen=True)
 class Study:
-    """A concept's number is its position. `log_length` counts the entries of the label log."""
+    """A concept's number is its position, which never changes.
+
+    `log_length` counts the entries of the label log, and `training_length` those up to the last
+    that is not a validation's.
+    """
 
     id: str
     lab: str
@@ -36,8 +46,10 @@ class Study:
     concepts: list[Concept]
     exclusive: bool
     seed: int
+    team: Team
     codebook_version: int
     log_length: int
+    training_length: int
     created_at: datetime
 
     @property
@@ -48,23 +60,29 @@ class Study:
     def names(self) -> list[str]:
         return [concept.name for concept in self.concepts]
 
+    @property
+    def active(self) -> list[int]:
+        return [number for number, concept in enumerate(self.concepts) if not concept.retired]
+
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {name_key(name): number for number, name in enumerate(self.names)}
+    def numbers(self) -> dict[str, int]:
+        """By the key of each name, former ones too, since a coder may have an older codebook."""
+        return {
+            name_key(name): number
+            for number, concept in enumerate(self.concepts)
+            for name in (concept.name, *concept.former_names)
+        }
 
     def number_of(self, name: str) -> int:
-        if (number := self._numbers.get(name_key(name))) is None:
+        if (number := self.numbers.get(name_key(name))) is None:
             raise Refused(
                 f"The study has no concept {quoted(name)}.",
-                f"Its concepts are {listed(self.names)}.",
+                f"Its concepts are {listed(self.names[k] for k in self.active)}.",
             )
         return number
 
 
 def create_study(tx: Connection, corpus: Corpus, new: NewStudy) -> str:
-    keys = [name_key(concept.name) for concept in new.concepts]
-    if repeated := [c.name for k, c in enumerate(new.concepts) if keys[k] in keys[:k]]:
-        raise Refused(f"Two concepts are named {quoted(repeated[0])}.", "Rename one.")
     study_id: str = insert(
         tx,
         studies,
@@ -73,15 +91,44 @@ def create_study(tx: Connection, corpus: Corpus, new: NewStudy) -> str:
         name=new.name,
         exclusive=new.exclusive,
         seed=secrets.randbits(31) if new.seed is None else new.seed,
+        team={},
     ).id
-    rows = [{"number": k, **concept.model_dump()} for k, concept in enumerate(new.concepts)]
-    tx.execute(concepts.insert().values(study_id=study_id), rows)
+    set_team(tx, study_id, corpus, new.team)
+    concepts = [Concept(concept.name, concept.definition, [1]) for concept in new.concepts]
+    record_codebook(tx, study_id, 1, concepts, None)
     return study_id
 
 
+def set_team(tx: Connection, study_id: str, corpus: Corpus, team: Team) -> None:
+    allowed = {name_key(name): name for name in corpus.columns if name != PARENT}
+    if unknown := [name for name in team.shown if name_key(name) not in allowed]:
+        raise Refused(
+            f"Coders cannot be shown {listed(unknown)}.",
+            f"The columns that they can be shown are {listed(allowed.values()) or 'none'}.",
+        )
+    team = team.model_copy(update={"shown": [allowed[name_key(name)] for name in team.shown]})
+    tx.execute(studies.update().filter_by(id=study_id).values(team=team.model_dump()))
+
+
+def record_codebook(
+    tx: Connection, study_id: str, version: int, concepts: list[Concept], note: str | None
+) -> None:
+    owners: dict[str, int] = {}
+    for number, concept in enumerate(concepts):
+        for name in (concept.name, *concept.former_names):
+            if owners.setdefault(name_key(name), number) != number:
+                raise Refused(f"Two concepts are or were named {quoted(name)}.", "Rename one.")
+    described = [asdict(concept) for concept in concepts]
+    insert(tx, codebooks, study_id=study_id, version=version, concepts=described, note=note)
+    tx.execute(studies.update().filter_by(id=study_id).values(codebook_version=version))
+
+
 def get_study(tx: Connection, study_id: str) -> Study:
-    row = tx.execute(select(studies).filter_by(id=study_id)).first()
-    if row is None:
+    current = (codebooks.c.study_id == study_id) & (
+        codebooks.c.version == studies.c.codebook_version
+    )
+    query = select(studies, codebooks.c.concepts).where(studies.c.id == study_id, current)
+    if (row := tx.execute(query).first()) is None:
         raise Missing("study", study_id)
-    own = tx.execute(select(concepts).filter_by(study_id=study_id).order_by(concepts.c.number))
-    return from_row(Study, row, concepts=[from_row(Concept, concept) for concept in own])
+    concepts = [Concept(**concept) for concept in row.concepts]
+    return from_row(Study, row, concepts=concepts, team=Team(**row.team))

@@ -30,10 +30,13 @@ def upgrade() -> None:
         sa.Column("encoder_named", sa.Boolean(), nullable=False),
         sa.Column("language", sa.String(), nullable=True),
         sa.Column("dimensions", sa.Integer(), nullable=True),
+        sa.Column("unit", sa.String(), nullable=False),
+        sa.Column("parent_id", sa.String(), nullable=True),
         sa.Column("columns", sa.JSON(), nullable=False),
         sa.Column("documents", sa.Integer(), nullable=False),
         sa.Column("empty", sa.Integer(), nullable=False),
         sa.Column("embedded", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["parent_id"], ["corpora.id"], name=op.f("fk_corpora_parent_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
     )
     op.create_table(
@@ -122,6 +125,9 @@ def upgrade() -> None:
         sa.Column("seed", sa.BigInteger(), nullable=False),
         sa.Column("codebook_version", sa.Integer(), nullable=False),
         sa.Column("log_length", sa.Integer(), nullable=False),
+        sa.Column("training_length", sa.Integer(), nullable=False),
+        sa.Column("team", sa.JSON(), nullable=False),
+        sa.Column("hash_key", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_studies_corpus_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
     )
@@ -162,13 +168,14 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
-        "concepts",
+        "codebooks",
         sa.Column("study_id", sa.String(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("definition", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_concepts_study_id")),
-        sa.PrimaryKeyConstraint("study_id", "number", name=op.f("pk_concepts")),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("concepts", sa.JSON(), nullable=False),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_codebooks_study_id")),
+        sa.PrimaryKeyConstraint("study_id", "version", name=op.f("pk_codebooks")),
     )
     op.create_table(
         "examples",
@@ -179,6 +186,21 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_examples_study_id")),
         sa.PrimaryKeyConstraint("study_id", "number", name=op.f("pk_examples")),
     )
+    op.create_table(
+        "label_imports",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("filename", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("effect", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_label_imports_study_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_label_imports")),
+    )
+    op.create_index(op.f("ix_label_imports_study_id"), "label_imports", ["study_id"], unique=False)
     op.create_table(
         "models",
         sa.Column("id", sa.String(), nullable=False),
@@ -211,6 +233,23 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_searches_study_id"), "searches", ["study_id"], unique=False)
     op.create_table(
+        "validations",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.String(), nullable=False),
+        sa.Column("log_length", sa.Integer(), nullable=False),
+        sa.Column("codebook_version", sa.Integer(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("double_coding", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_validations_model_id")),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_validations_study_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_validations")),
+        sa.UniqueConstraint("study_id", "number", name=op.f("uq_validations_study_id_number")),
+    )
+    op.create_table(
         "batches",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -223,14 +262,51 @@ def upgrade() -> None:
         sa.Column("log_length", sa.Integer(), nullable=False),
         sa.Column("feature_set_id", sa.String(), nullable=False),
         sa.Column("model_id", sa.String(), nullable=True),
+        sa.Column("validation_id", sa.String(), nullable=True),
         sa.Column("released_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["feature_set_id"], ["feature_sets.id"], name=op.f("fk_batches_feature_set_id")
         ),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_batches_model_id")),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_batches_study_id")),
+        sa.ForeignKeyConstraint(
+            ["validation_id"], ["validations.id"], name=op.f("fk_batches_validation_id")
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
         sa.UniqueConstraint("study_id", "number", name=op.f("uq_batches_study_id_number")),
+    )
+    op.create_table(
+        "assignments",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("batch_id", sa.String(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("named", sa.Boolean(), nullable=False),
+        sa.Column("planned", sa.Boolean(), nullable=False),
+        sa.Column("coder", sa.String(), nullable=True),
+        sa.Column("replaces", sa.String(), nullable=True),
+        sa.Column("codebook_version", sa.Integer(), nullable=True),
+        sa.Column("reserved_until", sa.DateTime(), nullable=True),
+        sa.Column("answered_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_assignments_batch_id")),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_assignments_study_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_assignments")),
+    )
+    op.create_index(
+        op.f("ix_assignments_batch_id_assignments_row"),
+        "assignments",
+        ["batch_id", "row"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_assignments_study_id_assignments_state_assignments_turn"),
+        "assignments",
+        ["study_id", "state", "turn"],
+        unique=False,
     )
     op.create_table(
         "batch_items",
@@ -250,23 +326,52 @@ def upgrade() -> None:
         "label_log",
         sa.Column("study_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("row", sa.Integer(), nullable=False),
-        sa.Column("concept", sa.Integer(), nullable=False),
-        sa.Column("answer", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=True),
+        sa.Column("concept", sa.Integer(), nullable=True),
+        sa.Column("answer", sa.String(), nullable=True),
         sa.Column("coder", sa.String(), nullable=False),
-        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=True),
         sa.Column("codebook_version", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("comment", sa.String(), nullable=True),
+        sa.Column("seconds", sa.Float(), nullable=True),
+        sa.Column("withdraws", sa.Integer(), nullable=True),
+        sa.Column("since", sa.DateTime(), nullable=True),
         sa.Column("account_id", sa.String(), nullable=False),
         sa.Column("batch_id", sa.String(), nullable=True),
         sa.Column("search_id", sa.String(), nullable=True),
+        sa.Column("import_id", sa.String(), nullable=True),
+        sa.Column("validation_id", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_label_log_account_id")
         ),
         sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_label_log_batch_id")),
         sa.ForeignKeyConstraint(
+            ["import_id"], ["label_imports.id"], name=op.f("fk_label_log_import_id")
+        ),
+        sa.ForeignKeyConstraint(
             ["search_id"], ["searches.id"], name=op.f("fk_label_log_search_id")
         ),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_label_log_study_id")),
+        sa.ForeignKeyConstraint(
+            ["validation_id"], ["validations.id"], name=op.f("fk_label_log_validation_id")
+        ),
         sa.PrimaryKeyConstraint("study_id", "number", name=op.f("pk_label_log")),
+    )
+    op.create_index(op.f("ix_label_log_batch_id"), "label_log", ["batch_id"], unique=False)
+    op.create_index(
+        op.f("ix_label_log_study_id_label_log_kind"),
+        "label_log",
+        ["study_id", "kind"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_label_log_study_id_label_log_row"), "label_log", ["study_id", "row"], unique=False
+    )
+    op.create_index(
+        op.f("ix_label_log_validation_id_label_log_study_id_label_log_number"),
+        "label_log",
+        ["validation_id", "study_id", "number"],
+        unique=False,
     )

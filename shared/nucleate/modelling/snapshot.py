@@ -1,26 +1,36 @@
 """A study as it stands at one moment, with all that a job computes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
-from nucleate.jobs.payloads import EmbedCorpus, EncodeTexts, ImportFile, PrepareFeatures
+from nucleate.jobs.payloads import EmbedCorpus, EncodeTexts, PrepareFeatures
 from nucleate.jobs.running import Later, Needs
 from nucleate.jobs.table import active_job
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.features import Features, Space
+from nucleate.methods.strategies import batch_seed
 from nucleate.problems import Conflict
+from nucleate.store.access import Store
 from nucleate.store.corpora import get_corpus
 from nucleate.store.documents import open_documents
-from nucleate.store.feature_sets import FeatureSet, latest_feature_set, read_features, read_space
+from nucleate.store.feature_sets import (
+    FeatureSet,
+    latest_feature_set,
+    read_features,
+    read_groups,
+    read_space,
+)
 from nucleate.store.folder import Folder
 from nucleate.store.text_vectors import known_vectors
 from nucleate.store.vector_files import VectorFiles, open_vectors
+from nucleate.studies.answers import example_texts
+from nucleate.studies.batches import next_number
 from nucleate.studies.labels import TrainingSet, current_labels, training_set
-from nucleate.studies.log import example_texts
 from nucleate.studies.study import get_study
 
 
@@ -34,6 +44,14 @@ class Snapshot:
         self.documents = open_documents(tx, folder, self.corpus)
 
     @cached_property
+    def batch_number(self) -> int:
+        return next_number(self.tx, self.study)
+
+    @property
+    def batch_seed(self) -> int:
+        return batch_seed(self.study.seed, self.batch_number)
+
+    @cached_property
     def vectors(self) -> VectorFiles:
         return open_vectors(self.tx, self.folder, self.corpus)
 
@@ -43,7 +61,7 @@ class Snapshot:
 
     @cached_property
     def training(self) -> TrainingSet:
-        return training_set(self.labels, self.documents.originals, len(self.study.concepts))
+        return training_set(self.labels, self.documents.originals, self.study)
 
     @cached_property
     def feature_set(self) -> FeatureSet:
@@ -51,7 +69,7 @@ class Snapshot:
         if preparing := active_job(self.tx, self.corpus.id, PrepareFeatures):
             raise Later(preparing)
         latest = latest_feature_set(self.tx, self.corpus.id)
-        embedding = active_job(self.tx, self.corpus.id, ImportFile, EmbedCorpus)
+        embedding = active_job(self.tx, self.corpus.id, EmbedCorpus)
         needed = 1 + self.training.rows.max(initial=0) if embedding else self.corpus.documents
         if latest and latest.documents >= needed:
             return latest
@@ -62,7 +80,7 @@ class Snapshot:
 
     def need_vectors(self, rows: Rows | None = None) -> None:
         """Of every finished import, and of these rows."""
-        if embedding := active_job(self.tx, self.corpus.id, ImportFile, EmbedCorpus):
+        if embedding := active_job(self.tx, self.corpus.id, EmbedCorpus):
             is_first = latest_feature_set(self.tx, self.corpus.id) is None
             if is_first or (rows is not None and (rows >= len(self.vectors)).any()):
                 raise Later(embedding)
@@ -83,6 +101,10 @@ class Snapshot:
     @property
     def features(self) -> Features:
         return read_features(self.folder.feature_set(self.corpus.id, self.feature_set.id))
+
+    @cached_property
+    def groups(self) -> Rows:
+        return read_groups(self.folder.feature_set(self.corpus.id, self.feature_set.id))
 
     def encoded(self, texts: Sequence[str], as_query: bool = False) -> Floats:
         """Vectors of texts from outside the corpus."""
@@ -105,3 +127,9 @@ class Snapshot:
         if not len(rows):
             return self.encoded([self.study.concepts[concept].description], as_query=True)
         return np.vstack([self.encoded(self.pasted(rows)), self.vectors.take(rows[rows >= 0])])
+
+
+@contextmanager
+def snapshot(store: Store, study_id: str) -> Iterator[Snapshot]:
+    with store.database.read() as tx:
+        yield Snapshot(tx, store.folder, study_id)

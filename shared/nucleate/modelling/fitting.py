@@ -1,13 +1,15 @@
 """The study's current model: from the cache if the labels have not changed, else refitted."""
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from nucleate.methods.features import stack
-from nucleate.methods.learner import Evidence, fit
+from nucleate.methods.learner import Evidence, Fit, fit
+from nucleate.modelling.snapshot import Snapshot
 from nucleate.problems import Conflict
-from nucleate.sampling.snapshot import Snapshot
-from nucleate.store.tables import new_id
+from nucleate.store.database import first_id
+from nucleate.store.tables import models, new_id
+from nucleate.studies.labels import TrainingSet
 from nucleate.studies.models import (
     Scored,
     cache_scores,
@@ -21,19 +23,20 @@ from nucleate.studies.models import (
 def score(now: Snapshot) -> Scored:
     model_id = current_model_id(now.tx, now.study, now.feature_set)
     if model_id is None:
-        model, logits = fit(_evidence(now), now.study.seed)
-    elif cached := cached_scores(now.tx, now.folder, now.study, model_id):
+        model, logits, _ = refit(now, now.training)
+    elif cached := cached_scores(now.tx, now.folder, now.study.id, model_id):
         return cached
     else:
         model = read_model(now.tx, model_id)
         logits = model.logits(now.features)
-    scored = Scored(model_id or new_id(), model, now.study.log_length, logits)
-    cache_scores(now.folder, now.study, scored)
+    scored = Scored(model_id or new_id(), model, now.study.training_length, logits)
+    cache_scores(now.folder, now.study.id, scored)
     return scored
 
 
 def keep(tx: Connection, now: Snapshot, scored: Scored) -> None:
-    if current_model_id(tx, now.study, now.feature_set) != scored.id:
+    """Two lanes may each have fitted the same model; then both are kept, and they are equal."""
+    if not first_id(tx, select(models.c.id).filter_by(id=scored.id)):
         record_model(tx, now.study, now.feature_set, scored.id, scored.model)
 
 
@@ -45,19 +48,20 @@ def need_an_example(now: Snapshot) -> None:
         )
 
 
-def _evidence(now: Snapshot) -> Evidence:
-    rows, count = now.training.rows, now.feature_set.documents
+def refit(now: Snapshot, training: TrainingSet) -> Fit:
+    rows, count = training.rows, now.feature_set.documents
     pasted = now.pasted(rows)
     described = [c.description for c in now.study.concepts] if now.corpus.encoder else []
     outside = now.features_of(pasted + described)
     is_distinct = now.documents.originals[:count] == np.arange(count)
     unlabelled = now.documents.has_text[:count] & is_distinct
     unlabelled[rows[rows >= 0]] = False
-    return Evidence(
+    evidence = Evidence(
         corpus=now.features,
         has_text=now.documents.has_text[:count],
         unlabelled=unlabelled,
         labelled=stack([outside[np.arange(len(pasted))], now.features[rows[rows >= 0]]]),
-        targets=now.training.targets,
+        targets=training.targets,
         descriptions=outside[len(pasted) + np.arange(len(described))],
     )
+    return fit(evidence, now.study.seed)

@@ -1,0 +1,107 @@
+"""Labels from a file."""
+
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from litestar import Router, get, post
+from litestar.params import FromPath, MultipartBody
+from pydantic import Field
+from sqlalchemy import Connection, Row, select
+
+from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.imports import TableUpload
+from nucleate.api.pages import Page, Paging
+from nucleate.files.labels import ID_NAMES, LabelFile, read_labels
+from nucleate.jobs.uploads import save
+from nucleate.problems import Refused
+from nucleate.store.database import from_row
+from nucleate.store.tables import label_imports
+from nucleate.studies.label_imports import Effect, plan, record
+from nucleate.studies.requests import Note
+
+
+class LabelUpload(TableUpload):
+    id_column: Annotated[str, Field(description="By default document_id or id.")] = ""
+    coder: Annotated[Note, Field(max_length=200, description="Whose labels they are.")] = ""
+    coder_column: Annotated[str, Field(description="By default the column named coder.")] = ""
+    category_column: Annotated[str, Field(description="Holds the names of concepts.")] = ""
+    source: Annotated[Note, Field(description="Where the labels come from.")] = ""
+    preview: Annotated[bool, Field(description="Only say what would change.")] = False
+
+
+@dataclass(frozen=True)
+class LabelImport:
+    """A preview has no id."""
+
+    id: str | None
+    filename: str
+    sha256: str
+    source: str | None
+    effect: Effect
+    created_at: datetime | None
+
+
+@post("/", sync_to_thread=True)
+def import_labels(
+    call: Caller, study_id: FromPath[str], data: MultipartBody[LabelUpload]
+) -> LabelImport:
+    """All of the file's answers are stored, or none. A blank cell stays not asked."""
+    file, sha256 = _read(call, study_id, data)
+    about: dict[str, Any] = {
+        "filename": data.filename,
+        "sha256": sha256,
+        "source": data.source or None,
+    }
+    if data.preview:
+        _, effect = call.of_study(study_id, partial(plan, file=file, coder=data.coder or None))
+        return LabelImport(None, effect=effect, created_at=None, **about)
+
+    def add(tx: Connection) -> str:
+        study = call.study(tx, study_id)
+        planned = plan(tx, study, call.documents(tx, study.corpus_id), file, data.coder or None)
+        return record(tx, study, call.account, *planned, **about)
+
+    import_id = call.once((sha256, data.model_dump(exclude={"file"})), add)
+    with call.read() as tx:
+        return _shown(tx.execute(select(label_imports).filter_by(id=import_id)).one())
+
+
+@get("/", sync_to_thread=True)
+def list_label_imports(call: Caller, study_id: FromPath[str], window: Paging) -> Page[LabelImport]:
+    with call.read() as tx:
+        return window.of(
+            tx, select(label_imports).filter_by(study_id=call.study(tx, study_id).id), _shown
+        )
+
+
+def _read(call: Call, study_id: str, data: LabelUpload) -> tuple[LabelFile, str]:
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+    concepts = {key: number for key, number in study.numbers.items() if number in study.active}
+    layout = replace(data.layout(), header_names=[data.id_column] if data.id_column else ID_NAMES)
+    path = call.service.store.folder.draft()
+    try:
+        sha256 = save(data.file.file, path)
+        columns = data.coder_column or None, data.category_column or None
+        return call.service.reader.call(
+            read_labels, path, data.filename, layout, concepts, *columns
+        ), sha256
+    except BrokenExecutor:
+        raise Refused(f"{data.filename} cannot be read.", "Save it again, as CSV.") from None
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _shown(row: Row[Any]) -> LabelImport:
+    return from_row(LabelImport, row, effect=Effect(**row.effect))
+
+
+router = Router(
+    "/studies/{study_id:str}/label-imports",
+    route_handlers=[import_labels, list_label_imports],
+    tags=["labels"],
+)

@@ -1,0 +1,154 @@
+"""How a lead runs a team: its settings, its progress, agreement and adjudication."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from litestar import Router, get, post, put
+from litestar.params import FromPath, FromQuery, JSONBody
+from sqlalchemy import func, select
+
+from nucleate.api.access import Caller
+from nucleate.api.labels import Stored
+from nucleate.api.pages import Page, Paging
+from nucleate.studies import adjudication, assignments, undo
+from nucleate.studies.adjudication import Decisions, Dispute
+from nucleate.studies.assignments import slot
+from nucleate.studies.log import exclusions
+from nucleate.studies.reliability import Reliability, reliability
+from nucleate.studies.requests import Body, Id, Name, Team
+from nucleate.studies.study import set_team
+from nucleate.studies.undo import Exclusion, Withdrawal
+from nucleate.validation.record import get_validation
+
+
+class Reassignment(Body):
+    """Without `to`, the items go to whoever asks next."""
+
+    coder: Name
+    to: Name | None = None
+    batch_id: Id | None = None
+
+
+@dataclass(frozen=True)
+class Requeued:
+    requeued: int
+
+
+@dataclass(frozen=True)
+class Coder:
+    """`waiting` counts the items that are with them or meant for them."""
+
+    name: str
+    answered: int
+    waiting: int
+    excluded: bool
+    excluded_since: datetime | None
+
+
+@put("/team", sync_to_thread=True)
+def replace_team(call: Caller, study_id: FromPath[str], data: JSONBody[Team]) -> Team:
+    with call.write() as tx:
+        set_team(tx, study_id, call.corpus(tx, call.study(tx, study_id).corpus_id), data)
+        return call.study(tx, study_id).team
+
+
+@get("/coders", sync_to_thread=True)
+def list_coders(call: Caller, study_id: FromPath[str], window: Paging) -> Page[Coder]:
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+        tallies = (
+            func.count().filter(slot.state == "answered"),
+            func.count().filter(assignments.is_waiting),
+        )
+        query = select(slot.coder, *tallies).filter_by(study_id=study.id).group_by(slot.coder)
+        counts = {
+            name: (answered, waiting) for name, answered, waiting in tx.execute(query) if name
+        }
+        out = exclusions(tx, study)
+        names = sorted({*assignments.team_of(tx, study), *counts, *out})
+    return window.part_of([Coder(n, *counts.get(n, (0, 0)), n in out, out.get(n)) for n in names])
+
+
+@post("/reassignments", status_code=200, sync_to_thread=True)
+def reassign(call: Caller, study_id: FromPath[str], data: JSONBody[Reassignment]) -> Requeued:
+    return Requeued(
+        call.change(
+            study_id,
+            data,
+            lambda tx, study, _: assignments.reassign(
+                tx, study, data.coder, data.to, data.batch_id
+            ),
+        )
+    )
+
+
+@get("/agreement", sync_to_thread=True)
+def get_agreement(
+    call: Caller,
+    study_id: FromPath[str],
+    validation_id: FromQuery[str | None] = None,
+    batch_id: FromQuery[str | None] = None,
+) -> Reliability:
+    """On the training documents, or on those of one validation or batch."""
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+        if validation_id is not None:
+            get_validation(tx, study, validation_id)
+        return reliability(tx, study, validation_id, batch_id)
+
+
+@get("/disputes", sync_to_thread=True)
+def list_disputes(call: Caller, study_id: FromPath[str], window: Paging) -> Page[Dispute]:
+    """Labels on which coders differ or one is unsure, and that have no decision yet."""
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+        queue, documents = adjudication.disputes(tx, study), call.documents(tx, study.corpus_id)
+    items = adjudication.shown(
+        queue.slice(min(window.start, len(queue)), window.limit), study, documents
+    )
+    return window.page(items, len(queue) > window.start + window.limit)
+
+
+@post("/adjudications", sync_to_thread=True)
+def adjudicate(call: Caller, study_id: FromPath[str], data: JSONBody[Decisions]) -> Stored:
+    """A decision becomes the current label. The coders' answers stay in the log."""
+    return Stored(
+        call.change(
+            study_id, data, partial(adjudication.decide, account=call.account, request=data)
+        )
+    )
+
+
+@post("/withdrawals", sync_to_thread=True)
+def withdraw(call: Caller, study_id: FromPath[str], data: JSONBody[Withdrawal]) -> Stored:
+    """Undo labels, an import or a batch. What a coder had answered before counts again."""
+    return Stored(
+        call.change(study_id, data, partial(undo.withdraw, account=call.account, request=data))
+    )
+
+
+@post("/exclusions", sync_to_thread=True)
+def exclude(call: Caller, study_id: FromPath[str], data: JSONBody[Exclusion]) -> Requeued:
+    """Stop counting a coder's answers, and requeue what only they coded; or take them back."""
+    return Requeued(
+        call.change(
+            study_id, data, lambda tx, study, _: undo.exclude(tx, study, call.account, data)
+        )
+    )
+
+
+router = Router(
+    "/studies/{study_id:str}",
+    route_handlers=[
+        replace_team,
+        list_coders,
+        reassign,
+        get_agreement,
+        list_disputes,
+        adjudicate,
+        withdraw,
+        exclude,
+    ],
+    tags=["teams"],
+)

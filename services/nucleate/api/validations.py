@@ -1,0 +1,204 @@
+"""Validations, their plans and their estimates."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Any
+
+import polars as pl
+from litestar import Response, Router, get, post
+from litestar.concurrency import sync_to_thread
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+from sqlalchemy import Connection
+
+from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.jobs import MAY_DEFER
+from nucleate.api.pages import Page, Paging, View
+from nucleate.api.predictions import Prediction
+from nucleate.jobs.payloads import DrawValidation, PlanValidation, ScoreWithFrozen, TopUpValidation
+from nucleate.store.documents import Documents
+from nucleate.store.folder import Folder
+from nucleate.studies import exports
+from nucleate.studies.batches import Batch, BatchItem, get_batch
+from nucleate.studies.exports import Export
+from nucleate.studies.models import cached_scores
+from nucleate.studies.study import Study
+from nucleate.validation import record, results
+from nucleate.validation.plans import Plan
+from nucleate.validation.record import ValidationRecord
+from nucleate.validation.requests import NewValidation, Period, PlanQuery, TopUp
+from nucleate.validation.results import Counting, Estimates, GroupEstimates
+from nucleate.validation.returns import Returns
+
+ONE = "/validations/{validation_id:str}"
+
+
+@dataclass(frozen=True)
+class Validation(ValidationRecord):
+    """With its first batch. Send the labels with that `batch_id`."""
+
+    batch_id: str
+    items: list[BatchItem]
+
+
+@dataclass(frozen=True)
+class FrozenPrediction(Prediction):
+    """A document that was imported after the freeze is not `covered` by the estimates."""
+
+    covered: bool
+
+
+class AnalysisRow(BaseModel):
+    """Its other fields are the corpus's metadata columns."""
+
+    model_config = ConfigDict(extra="allow")
+    document_id: str
+    probability: float | None
+    predicted: int
+    label: int | None
+    stratum: int
+    stratum_size: int
+    inclusion_probability: float
+    weight: float | None
+
+
+@post("/validations", opt=MAY_DEFER)
+async def draw_validation(
+    call: Caller, study_id: FromPath[str], data: JSONBody[NewValidation]
+) -> Validation:
+    """Freeze the model and draw one probability sample for all concepts."""
+    result = await call.run(DrawValidation(subject=study_id, request=data))
+    return await sync_to_thread(call.of_study, study_id, partial(_with_items, result["id"]))
+
+
+@get("/validations", sync_to_thread=True)
+def list_validations(
+    call: Caller, study_id: FromPath[str], window: Paging
+) -> Page[ValidationRecord]:
+    with call.read() as tx:
+        return window.part_of(record.all_validations(tx, call.study(tx, study_id)))
+
+
+@get(ONE, sync_to_thread=True)
+def get_validation(
+    call: Caller, study_id: FromPath[str], validation_id: FromPath[str]
+) -> Validation:
+    return call.of_study(study_id, partial(_with_items, validation_id))
+
+
+@post("/validation-plans", status_code=200, opt=MAY_DEFER)
+async def plan_validation(call: Caller, study_id: FromPath[str], data: JSONBody[PlanQuery]) -> Plan:
+    """The widths of the intervals for a `size`, or the size for a `width`. Nothing is drawn."""
+    return TypeAdapter(Plan).validate_python(
+        await call.run(PlanValidation(subject=study_id, request=data))
+    )
+
+
+@post(f"{ONE}/top-ups", opt=MAY_DEFER)
+async def top_up_validation(
+    call: Caller, study_id: FromPath[str], validation_id: FromPath[str], data: JSONBody[TopUp]
+) -> Batch:
+    """Enlarge the sample for a `width`. The answers so far play no part in how much is drawn."""
+    result = await call.run(
+        TopUpValidation(subject=study_id, validation_id=validation_id, request=data)
+    )
+    return await sync_to_thread(call.of_study, study_id, partial(get_batch, batch_id=result["id"]))
+
+
+@get(f"{ONE}/estimates", sync_to_thread=True)
+def get_estimates(
+    call: Caller,
+    study_id: FromPath[str],
+    validation_id: FromPath[str],
+    count: Annotated[
+        Counting, QueryParameter(description="Documents, or groups of copies.")
+    ] = "documents",
+) -> Estimates:
+    return results.estimates(_returns(call, study_id, validation_id), count)
+
+
+@get(f"{ONE}/groups", sync_to_thread=True)
+def get_group_estimates(
+    call: Caller,
+    study_id: FromPath[str],
+    validation_id: FromPath[str],
+    by: Annotated[str | None, QueryParameter(description="By default the validation's.")] = None,
+    period: FromQuery[Period | None] = None,
+    reference: Annotated[
+        str | None, QueryParameter(description="By default the first group.")
+    ] = None,
+) -> GroupEstimates:
+    """Prevalence in each group, and its difference from that in the reference group."""
+    return results.group_estimates(_returns(call, study_id, validation_id), by, period, reference)
+
+
+@get(f"{ONE}/documents", sync_to_thread=True)
+def list_for_analysis(
+    call: Caller,
+    study_id: FromPath[str],
+    validation_id: FromPath[str],
+    concept: FromQuery[str],
+    view: View,
+) -> Response[Page[AnalysisRow]]:
+    """One concept's table for survey, dsl or ppi_py."""
+    returns = _returns(call, study_id, validation_id)
+    return view.of("validation", results.analysis_table(returns, returns.concept(concept)))
+
+
+@get(f"{ONE}/predictions", opt=MAY_DEFER)
+async def list_frozen_predictions(
+    call: Caller, study_id: FromPath[str], validation_id: FromPath[str], view: View
+) -> Response[Page[FrozenPrediction]]:
+    """The frozen model's predictions, for documents imported since then too."""
+    cached = partial(_frozen_predictions, call.service.store.folder, validation_id)
+    while not (table := await sync_to_thread(call.of_study, study_id, cached)):
+        await call.run(ScoreWithFrozen(subject=study_id, validation_id=validation_id))
+    return await sync_to_thread(view.of, "predictions", table)
+
+
+def _with_items(
+    validation_id: str, tx: Connection, study: Study, documents: Documents
+) -> Validation:
+    found = record.get_validation(tx, study, validation_id)
+    batch = get_batch(tx, study, documents, found.batch_ids[0])
+    return Validation(**vars(found), batch_id=batch.id, items=batch.items)
+
+
+def _returns(call: Call, study_id: str, validation_id: str) -> Returns:
+    return call.of_study(
+        study_id, partial(Returns, folder=call.service.store.folder, validation_id=validation_id)
+    )
+
+
+def _frozen_predictions(
+    folder: Folder, validation_id: str, tx: Connection, study: Study, documents: Documents
+) -> Export | None:
+    found = record.get_validation(tx, study, validation_id)
+    scored = cached_scores(tx, folder, found.id, found.model_id)
+    if scored is None or len(scored.logits) < len(documents):
+        return None
+    table = exports.predictions(tx, study, documents, scored)
+    covered = table.length // len(documents) * found.documents
+
+    def take(positions: Any) -> pl.DataFrame:
+        return table.take(positions).with_columns(covered=positions < covered)
+
+    return replace(table, take=take)
+
+
+router = Router(
+    "/studies/{study_id:str}",
+    route_handlers=[
+        plan_validation,
+        draw_validation,
+        list_validations,
+        get_validation,
+        top_up_validation,
+        get_estimates,
+        get_group_estimates,
+        list_for_analysis,
+        list_frozen_predictions,
+    ],
+    tags=["validations"],
+)

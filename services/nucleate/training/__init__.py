@@ -1,0 +1,1 @@
+"""The training service: frozen models, their validation samples, and plans for them."""

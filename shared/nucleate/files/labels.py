@@ -1,0 +1,147 @@
+"""Labels from a user's table: a column for each concept, one of categories, or a row an answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from nucleate.files.formats import opened_table
+from nucleate.files.table import PLACE, Layout, Table, name_key
+from nucleate.problems import Refused, listed, quoted
+
+MOST_ANSWERS = 500_000
+SPELLINGS = {
+    **dict.fromkeys(["yes", "y", "1", "1.0", "1,0", "true", "t"], "yes"),
+    **dict.fromkeys(["no", "n", "0", "0.0", "0,0", "false", "f"], "no"),
+    **dict.fromkeys(["unsure", "?"], "unsure"),
+    **dict.fromkeys(["skipped", "skip"], "skipped"),
+}
+BLANKS = ["", "na", "n/a", "nan"]
+ID_NAMES = ("document_id", "id")
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    """`answers` has id, coder (or null), concept (its number) and answer."""
+
+    answers: pl.DataFrame
+    notes: list[str]
+
+
+def read_labels(
+    path: Path,
+    filename: str,
+    layout: Layout,
+    concepts: Mapping[str, int],
+    coder_column: str | None,
+    category_column: str | None,
+) -> LabelFile:
+    """`concepts` gives the numbers by the keys of the names."""
+    with opened_table(path, filename, layout, path.parent) as table:
+        keys = [name_key(name) for name in table.columns]
+        named_id = layout.id_column or next((name for name in ID_NAMES if name in keys), "id")
+        coder_column = coder_column or ("coder" if "coder" in keys else None)
+        about = {
+            "id": pl.col(table.find(named_id, "id_column")),
+            "coder": pl.col(table.find(coder_column, "coder_column")).replace("", None)
+            if coder_column
+            else pl.lit(None, pl.String),
+        }
+        parts, unknown = [], set[str]()
+        for rows in table.slices:
+            rows = rows.with_columns(pl.exclude(PLACE).str.strip_chars())
+            rows = rows.with_columns(**about)
+            if category_column:
+                cells = _from_categories(
+                    rows, table.find(category_column, "category_column"), concepts, unknown
+                )
+            else:
+                cells = _from_columns(rows, table, concepts)
+            parts.append(_checked(cells, table))
+            if sum(map(len, parts)) > MOST_ANSWERS:
+                raise Refused(f"It has more than {MOST_ANSWERS:,} answers.", "Import it in parts.")
+        if not sum(map(len, parts)):
+            raise Refused("It has no answers.", "Check the file.")
+        answers = pl.concat(parts).sort(PLACE, "concept")
+        _check_repeats(answers, table)
+    if unknown:
+        table.notes.append(f"Taken as no for every concept: {listed(sorted(unknown))}.")
+    return LabelFile(
+        answers.unique(["id", "coder", "concept"], maintain_order=True).drop(PLACE), table.notes
+    )
+
+
+def _cells(rows: pl.DataFrame, concept: pl.Expr, answer: pl.Expr) -> pl.DataFrame:
+    return rows.select(PLACE, "id", "coder", concept=concept.cast(pl.Int64), answer=answer)
+
+
+def _from_columns(rows: pl.DataFrame, table: Table, concepts: Mapping[str, int]) -> pl.DataFrame:
+    keys = [name_key(name) for name in table.columns]
+    if "concept" in keys and "answer" in keys:
+        names = rows[table.find("concept", "a header")]
+        numbers = pl.Series([concepts.get(name_key(name)) for name in names], dtype=pl.Int64)
+        if len(others := names.filter(numbers.is_null() & (names != ""))):
+            raise Refused(
+                f"The study has no concept {quoted(others[0])}.", "Add it, or correct the file."
+            )
+        return _cells(rows, pl.lit(numbers), pl.col(table.find("answer", "a header"))).drop_nulls(
+            "concept"
+        )
+    found = [
+        _cells(rows, pl.lit(concepts[key]), pl.col(str(k)))
+        for k, key in enumerate(keys)
+        if key in concepts
+    ]
+    if not found:
+        raise Refused(
+            f"No column is named after a concept. The columns are {listed(table.columns)}.",
+            "Rename them, or name a column of categories with category_column.",
+        )
+    return pl.concat(found)
+
+
+def _from_categories(
+    rows: pl.DataFrame, column: str, concepts: Mapping[str, int], unknown: set[str]
+) -> pl.DataFrame:
+    rows = rows.filter(~pl.col(column).str.to_lowercase().is_in(BLANKS))
+    named = []
+    for cell in rows[column]:
+        parts = (
+            [cell]
+            if name_key(cell) in concepts
+            else cell.strip("[]").replace(";", ",").replace("|", ",").split(",")
+        )
+        parts = [name for part in parts if (name := part.strip(" \"'"))]
+        unknown.update(part for part in parts if name_key(part) not in concepts)
+        named.append([concepts[key] for key in map(name_key, parts) if key in concepts])
+    chosen = pl.lit(pl.Series(named, dtype=pl.List(pl.Int64)))
+    return pl.concat(
+        _cells(rows, pl.lit(number), chosen.list.contains(number).cast(pl.String))
+        for number in set(concepts.values())
+    )
+
+
+def _checked(cells: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """A blank is never a no."""
+    plain = pl.col("answer").str.to_lowercase()
+    cells = cells.filter(~plain.is_in(BLANKS))
+    for place, cell in cells.filter(~plain.is_in(list(SPELLINGS)))[PLACE, "answer"].head(1).rows():
+        raise Refused(
+            f"{table.place.capitalize()} {place} has the answer {quoted(cell)}.",
+            "Write yes or 1, no or 0, unsure, or leave it blank.",
+        )
+    for place in cells.filter(id="")[PLACE].head(1):
+        raise Refused(f"{table.place.capitalize()} {place} has an answer but no id.", "Add it.")
+    return cells.with_columns(plain.replace(SPELLINGS))
+
+
+def _check_repeats(answers: pl.DataFrame, table: Table) -> None:
+    differing = answers.filter(pl.n_unique("answer").over("id", "coder", "concept") > 1)
+    for id_ in differing["id"].head(1):
+        places = differing.filter(id=id_)[PLACE].unique().sort().head(5).cast(pl.String)
+        raise Refused(
+            f"The document {quoted(id_)} has different answers in {table.place}s "
+            f"{', '.join(places)}.",
+            "If they are of different coders, name their column with coder_column.",
+        )

@@ -1,0 +1,31 @@
+"""An estimate never travels without its interval."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Interval:
+    """With 95% confidence. `estimate` is null where the sample cannot give one."""
+
+    estimate: float | None
+    lower: float
+    upper: float
+
+    @property
+    def width(self) -> float:
+        return self.upper - self.lower
+
+    @classmethod
+    def around(cls, estimate: float, lower: float, upper: float) -> "Interval":
+        if math.isnan(estimate):
+            return cls(None, float(lower), float(upper))
+        return cls(float(estimate), float(min(lower, estimate)), float(max(upper, estimate)))
+
+
+def wilson(hits: int, draws: int) -> Interval:
+    """Of a share in a simple random sample."""
+    z = 1.96
+    centre = (hits + z**2 / 2) / (draws + z**2)
+    half = z * math.sqrt(hits * (draws - hits) / draws + z**2 / 4) / (draws + z**2)
+    return Interval.around(hits / draws, max(0, centre - half), min(1, centre + half))

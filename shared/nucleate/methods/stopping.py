@@ -1,0 +1,80 @@
+"""Advice on when to stop coding for training."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nucleate.methods.intervals import Interval
+
+Verdict = Literal["continue", "validate", "rethink"]
+LEAST_LABELS, LEAST_POSITIVES = 100, 10
+STEADY_CALLS, STEADY_CENTROID = 0.88, 0.01
+HOPELESS_F1, MOST_UNFOUND = 0.25, 0.5
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What the `recent` labels changed: the calls' overlap (Dice) and the centroid (1 - cosine).
+
+    `expected_f1` and `expected_unfound` are the model's view of itself, and are never shown.
+    """
+
+    labels: int
+    positives: int
+    recent: int
+    overlap: float | None
+    movement: float | None
+    expected_f1: float
+    expected_unfound: float
+    validated_recall: Interval | None
+
+
+@dataclass(frozen=True)
+class Advice:
+    verdict: Verdict
+    reasons: list[str]
+
+
+def advise(signs: Signs) -> Advice:
+    counts = f"{signs.labels} texts are labelled, {signs.positives} of them as the concept."
+    if signs.labels < LEAST_LABELS:
+        return Advice("continue", [counts, f"Fewer than {LEAST_LABELS} are too few to judge by."])
+    if signs.positives < LEAST_POSITIVES or signs.expected_f1 < HOPELESS_F1:
+        why = (
+            "So few examples have turned up that the concept may be absent from this corpus."
+            if signs.positives < LEAST_POSITIVES
+            else "The model cannot tell unseen examples from the rest."
+        )
+        remedy = "Check the definition and the agreement, add examples, or try another encoder."
+        return Advice("rethink", [counts, f"The concept is not being learnt. {why}", remedy])
+    if signs.overlap is None or signs.movement is None:
+        return Advice("continue", [counts, "All examples are among the latest labels."])
+
+    recall = signs.validated_recall
+    if recall and recall.estimate is not None:
+        misses_most = 1 - recall.estimate > MOST_UNFOUND
+        unfound = (
+            f"The latest validation's model left {1 - recall.estimate:.0%} of the positives "
+            "unfound "
+            f"({1 - recall.upper:.0%} to {1 - recall.lower:.0%})."
+        )
+    else:
+        misses_most = signs.expected_unfound > MOST_UNFOUND
+        unfound = (
+            f"The model expects to leave {'over' if misses_most else 'under'} half of the "
+            "positives "
+            "unfound. Only a validation can measure that."
+        )
+    is_steady, is_settled = signs.overlap >= STEADY_CALLS, signs.movement <= STEADY_CENTROID
+    reasons = [
+        counts,
+        f"The model's calls overlap by {signs.overlap:.0%} with those before the last "
+        f"{signs.recent} "
+        f"labels, so they are {'steady' if is_steady else 'still changing'}.",
+        # A mean settles by arithmetic as examples accumulate, so this alone never means stop.
+        f"The centroid {'has settled' if is_settled else 'is still moving'} "
+        f"({signs.movement:.3f}).",
+        unfound,
+    ]
+    return Advice(
+        "validate" if is_steady and is_settled and not misses_most else "continue", reasons
+    )

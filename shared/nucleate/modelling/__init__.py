@@ -1,0 +1,1 @@
+"""What the sampling and training services both compute from: a study and its current model."""

@@ -1,0 +1,1 @@
+"""What a study hands to its readers: diagnostics, the report and the replication archive."""

@@ -1,0 +1,67 @@
+"""Recompute the estimates of each validation, and compare them with those that were reported."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nucleate.methods.estimates import Observed
+from nucleate.methods.intervals import Interval
+
+Comparison = tuple[str, Interval, dict[str, Any]]
+
+
+def comparisons(path: Path, concept: str, reported: dict[str, Any]) -> Iterator[Comparison]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+
+    def column(name: str) -> Any:
+        return np.array([int(row[name] or -1) for row in rows])
+
+    answers, clusters = column("answer_code"), column("cluster")
+    sample = np.flatnonzero(answers >= 0)
+    observed = Observed(
+        strata=column("design_stratum"),
+        called=column("predicted") == 1,
+        coded=np.where(column("stratum") == 0, column("label"), np.nan),
+        sample=sample,
+        answers=answers[sample],
+        clusters=clusters[sample] if clusters.max() >= 0 else None,
+    )
+    [overall] = (item for item in reported["overall"]["items"] if item["concept"] == concept)
+    yield "prevalence", observed.prevalence(observed.counted), overall["prevalence"]
+    for name, interval in vars(observed.accuracy(observed.counted)).items():
+        yield name, interval, overall[name]
+    for name, interval in vars(observed.accuracy(column("unlike_training") == 1)).items():
+        yield f"{name} without copies", interval, overall["without_copies"][name]
+    if "groups" in reported:
+        items = [item for item in reported["groups"]["items"] if item["concept"] == concept]
+        for item, share in zip(items, observed.by_group(column("group"), 0).values(), strict=True):
+            yield f"prevalence in {item['group']}", share.prevalence, item["prevalence"]
+            if share.difference:
+                yield f"difference of {item['group']}", share.difference, item["difference"]
+
+
+def main() -> None:
+    table, differing = csv.writer(sys.stdout, lineterminator="\n"), 0
+    table.writerow(
+        ["validation", "concept", "measure", "estimate", "lower", "upper", "as_reported"]
+    )
+    for folder in sorted(Path(__file__).parent.glob("validation-*")):
+        reported = json.loads((folder / "estimates.json").read_bytes())
+        for name, concept in reported["files"].items():
+            for measure, interval, theirs in comparisons(folder / name, concept, reported):
+                ours = vars(interval)
+                pair = np.array([[ours[part], theirs[part]] for part in ours], float).T
+                is_same = np.allclose(pair[0], pair[1], rtol=0, atol=1e-9, equal_nan=True)
+                differing += not is_same
+                table.writerow([folder.name, concept, measure, *ours.values(), is_same])
+    sys.exit(f"{differing} estimates differ from those reported" if differing else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""The report's charts, as SVG. Matplotlib is slow to import, so it is imported on first use."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from nucleate.methods.intervals import Interval
+from nucleate.reports.diagnostics import Round
+
+COLOUR = "#2a5d8f"
+
+
+def shares_chart(names: Sequence[str], shares: Sequence[Interval], of: str, along: str) -> bytes:
+    figure, [axes] = _figure(1)
+    places = range(len(names))
+    axes.vlines(places, [s.lower for s in shares], [s.upper for s in shares], color=COLOUR)
+    axes.plot(places, [s.estimate for s in shares], "o", color=COLOUR, clip_on=False)
+    step = 1 + len(names) // 30
+    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names[::step])) > 60 else {}
+    axes.set_xticks(
+        places[::step], [name[:30] for name in names[::step]], parse_math=False, **slant
+    )
+    axes.set_xlabel(along, parse_math=False)
+    axes.set(ylabel=of, ylim=(0, None), xlim=(-0.5, len(names) - 0.5))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    return _svg(figure)
+
+
+def rounds_chart(rounds: Sequence[Round]) -> bytes:
+    figure, panels = _figure(2)
+    series = {
+        "Positives found": [r.positives for r in rounds],
+        "Centroid movement": [r.movement for r in rounds],
+    }
+    for axes, (name, values) in zip(panels, series.items(), strict=True):
+        axes.plot(
+            [r.labels for r in rounds], values, "o-", color=COLOUR, markersize=4, clip_on=False
+        )
+        axes.set(xlabel="Texts labelled", ylabel=name, ylim=(0, None))
+    return _svg(figure)
+
+
+def _figure(panels: int) -> tuple[Any, Any]:
+    from matplotlib.figure import Figure
+
+    figure = Figure((7.5, 2.8), layout="constrained")
+    [row] = figure.subplots(1, panels, squeeze=False)
+    for axes in row:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, row
+
+
+def _svg(figure: Any) -> bytes:
+    from matplotlib import rc_context
+
+    content = io.BytesIO()
+    # As text, labels are drawn by the reader's fonts, which have the scripts that ours lacks.
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(action="ignore"):
+        figure.savefig(content, format="svg", metadata={"Date": None})
+    return content.getvalue()

@@ -1,0 +1,48 @@
+"""How a study's training is going. None of it is an estimate for the corpus."""
+
+from dataclasses import dataclass
+
+from nucleate.methods.intervals import Interval
+from nucleate.methods.stopping import Advice
+from nucleate.store.corpora import Corpus
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Round:
+    """Once a batch was coded; 0 is the nucleus. `movement` is 1 - cosine to the centroid before."""
+
+    batch: int
+    labels: int
+    positives: int
+    movement: float | None
+
+
+@dataclass(frozen=True)
+class BandShare:
+    """Of the uniform draws that one `strata` batch made in one band."""
+
+    batch: int
+    lower: float
+    upper: float
+    coded: int
+    relevant: int
+    share: Interval
+
+
+@dataclass(frozen=True)
+class ConceptDiagnostics:
+    concept: str
+    advice: Advice
+    rounds: list[Round]
+    bands: list[BandShare]
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    items: list[ConceptDiagnostics]
+
+
+def inputs_of(study: Study, corpus: Corpus) -> str:
+    """Diagnostics stay right for as long as this is the same."""
+    return f"{study.log_length} {study.codebook_version} {corpus.embedded}"

@@ -1,0 +1,127 @@
+"""A methods paragraph, written from the records. It says only what happened."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
+from nucleate.reports.facts import Facts, versions
+
+POOLINGS = {
+    "windows": "averaging over windows that cover each text",
+    "sentences": "averaging over the sentences of each text",
+    "truncate": "reading the beginning of each text",
+}
+PICKED = {
+    "auto": "by uncertainty sampling",
+    "margin": "by margin sampling (Weeber et al. 2021)",
+    "strata": "by stratified sampling on similarity to the concept's centroid (Markus et al.)",
+    "random": "at random",
+    "review": "as likely mistakes to review",
+    "recode": "for recoding after a change of the codebook",
+}
+CITATIONS = [
+    "Markus, Mor-Lan, Sheafer and Shenhav. Leveraging Researcher Domain Expertise to Annotate "
+    "Concepts within Imbalanced Data.",
+    "Weeber, Hamborg, Donnay and Gipp (2021). Assisted Text Annotation Using Active Learning to "
+    "Achieve High Quality with Little Effort. JCDL.",
+]
+
+
+def methods_text(facts: Facts) -> str:
+    return " ".join([*_training(facts), *_coding(facts), *_validation(facts)])
+
+
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def _training(facts: Facts) -> Iterator[str]:
+    study, corpus = facts.study, facts.corpus
+    kind = "mutually exclusive concept" if study.exclusive and len(study.active) > 1 else "concept"
+    yield (
+        f"We classified {counted(corpus.documents - corpus.empty, corpus.unit)} for "
+        f"{counted(len(study.active), kind)} ({', '.join(study.names[k] for k in study.active)}) "
+        f"with Nucleate {versions()['nucleate']}."
+    )
+    if corpus.encoder:
+        yield f"Texts were embedded with {corpus.encoder}, {POOLINGS[corpus.pooling]}."
+    else:
+        yield "Their vectors were computed elsewhere."
+    answers = facts.log.filter(kind="answer")
+    searches = counted(len(facts.searches), "recorded search")
+    for origins, noun, what in [
+        (
+            ["expert", "search"],
+            corpus.unit,
+            f"To find examples we read {{}}, with {searches}.",
+        ),
+        (["example"], "example", "We added {} from outside the corpus."),
+        (["import"], corpus.unit, "Labels for {} were imported from earlier work."),
+    ]:
+        if number := answers.filter(pl.col("origin").is_in(origins))["row"].n_unique():
+            yield what.format(counted(number, noun))
+    coded, rounds = Counter[str](), Counter[str]()
+    for batch in facts.batches:
+        if batch.answered and not batch.validation_id:
+            coded[batch.strategy] += batch.answered
+            rounds[batch.strategy] += 1
+    for strategy, number in coded.items():
+        drawn = f"{counted(rounds[strategy], 'batch')} drawn {PICKED[strategy]}"
+        yield f"We coded {counted(number, corpus.unit)} in {drawn}."
+    yield (
+        "The classifier was a ridge regression for each concept on the embeddings and TF-IDF word "
+        "weights, with probabilities calibrated on leave-one-out scores."
+    )
+
+
+def _coding(facts: Facts) -> Iterator[str]:
+    coders = facts.log.filter(kind="answer")["coder"].n_unique()
+    yield f"{counted(coders, 'coder')} gave the answers."
+    alphas = [
+        c.alpha.estimate
+        for c in facts.agreement[0].items
+        if c.alpha and c.alpha.estimate is not None
+    ]
+    if alphas:
+        span = " to ".join(dict.fromkeys(f"{alpha:.2f}" for alpha in (min(alphas), max(alphas))))
+        yield f"On training texts coded more than once, Krippendorff's alpha was {span}."
+    if decided := facts.log.filter(kind="adjudication")["row"].n_unique():
+        yield f"{counted(decided, 'text')} went to adjudication; otherwise the majority decided."
+    if facts.excluded:
+        yield f"Answers of {counted(len(facts.excluded), 'coder')} were excluded."
+    if len(facts.codebooks) > 1:
+        yield f"The codebook had {len(facts.codebooks)} versions."
+
+
+def _validation(facts: Facts) -> Iterator[str]:
+    if not facts.validations:
+        yield "The classifier has not been validated, so neither accuracy nor prevalence is known."
+        return
+    latest = facts.validations[-1]
+    request = latest.record.request
+    design = (
+        "a simple random sample"
+        if request["design"] == "simple"
+        else "a probability sample, stratified by score,"
+    )
+    if by := request.get("period") or request.get("by"):
+        design = f"a probability sample, stratified by {by} and score,"
+    yield (
+        f"We then froze the classifier and drew {design} of "
+        f"{counted(latest.record.size, latest.unit)} "
+        "without a training label; its labels never trained the classifier."
+    )
+    if top_ups := len(latest.record.batch_ids) - 1:
+        yield f"That includes {counted(top_ups, 'top-up')}, planned by the width of interval wanted."
+    if latest.coders < 2:
+        yield "Its labels are one coder's judgement."
+    elif latest.record.double_coding:
+        yield "Every positive and a random fifth of the rest went to a second coder."
+    yield (
+        "Prevalence, precision and recall are design-weighted estimates, with 95% intervals from a "
+        "stratified Bayesian bootstrap that allows for positives in strata where none was seen."
+    )
+    if len(facts.validations) > 1:
+        yield f"This was the last of {len(facts.validations)} validations, all of which are reported."

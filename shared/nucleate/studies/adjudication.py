@@ -1,0 +1,94 @@
+"""The queue of labels that coders left in doubt, and the lead's decisions."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import polars as pl
+from pydantic import Field
+from sqlalchemy import Connection, select
+
+from nucleate.store.accounts import Account
+from nucleate.store.documents import Documents
+from nucleate.store.tables import validations
+from nucleate.studies.answers import add_labels
+from nucleate.studies.items import Item, items_of
+from nucleate.studies.labels import counted_votes, settle, standing_entries
+from nucleate.studies.requests import MOST_LABELS, Answer, Body, Id, NewLabel, NewLabels, Note
+from nucleate.studies.study import Study
+
+
+class Decision(Body):
+    document_id: Id
+    answers: Annotated[dict[str, Literal["yes", "no", "unsure"]], Field(min_length=1)]
+    comment: Note | None = None
+
+
+class Decisions(Body):
+    decisions: Annotated[list[Decision], Field(min_length=1, max_length=MOST_LABELS)]
+    batch_id: Annotated[Id | None, Field(description="As the queue gives it.")] = None
+
+
+@dataclass(frozen=True)
+class Vote:
+    coder: str
+    answer: Answer
+    comment: str | None
+
+
+@dataclass(frozen=True)
+class Dispute(Item):
+    """`current` is the label that counts until it is decided."""
+
+    concept: str
+    current: Answer
+    votes: list[Vote]
+    batch_id: str | None
+    validation_id: str | None
+
+
+def disputes(tx: Connection, study: Study) -> pl.DataFrame:
+    """Labels without a decision, on which coders differ or one is unsure."""
+    own = (
+        select(validations.c.id).filter_by(study_id=study.id).order_by(validations.c.number.desc())
+    )
+    queues = []
+    for validation_id in [*tx.scalars(own), None]:
+        entries = standing_entries(tx, study, validation_id, "comment", "batch_id")
+        counted = counted_votes(entries, study).sort("number").collect()
+        in_doubt = ((pl.col("yes") > 0) & (pl.col("no") > 0)) | (pl.col("unsure") > 0)
+        queue = settle(counted.lazy()).filter(
+            in_doubt,
+            ~pl.col("adjudicated"),
+            pl.col("row") >= 0,
+            pl.col("concept").is_in(study.active),
+        )
+        given = counted.group_by("row", "concept").agg(
+            pl.struct("coder", "answer", "comment").alias("votes"), pl.last("batch_id")
+        )
+        queue = queue.join(given, on=["row", "concept"], maintain_order="left")
+        queues.append(queue.with_columns(validation_id=pl.lit(validation_id, pl.String)))
+    return pl.concat(queues)
+
+
+def shown(queue: pl.DataFrame, study: Study, documents: Documents) -> list[Dispute]:
+    return [
+        Dispute(
+            **item,
+            concept=study.names[row["concept"]],
+            current=row["answer"],
+            votes=[Vote(**vote) for vote in row["votes"]],
+            batch_id=row["batch_id"],
+            validation_id=row["validation_id"],
+        )
+        for row, item in zip(
+            queue.to_dicts(), items_of(documents, queue["row"].to_numpy()), strict=True
+        )
+    ]
+
+
+def decide(
+    tx: Connection, study: Study, documents: Documents, account: Account, request: Decisions
+) -> int:
+    labels = [NewLabel(**decision.model_dump()) for decision in request.decisions]
+    new = NewLabels(labels=labels, batch_id=request.batch_id)
+    return add_labels(tx, study, documents, account, new, "adjudication")

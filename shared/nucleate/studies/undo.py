@@ -1,0 +1,105 @@
+"""Withdraw labels and exclude coders, by further entries of the log."""
+
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Self
+
+from pydantic import AwareDatetime, Field, model_validator
+from sqlalchemy import Connection, exists, select
+
+from nucleate.problems import Conflict, Refused, quoted
+from nucleate.store.accounts import Account
+from nucleate.store.documents import Documents
+from nucleate.store.tables import assignments
+from nucleate.studies.assignments import ask_again, cancel, is_waiting, reassign, slot, team_of
+from nucleate.studies.batches import release
+from nucleate.studies.log import append, entry, exclusions, not_withdrawn, read_log, standing
+from nucleate.studies.requests import MOST_LABELS, Body, Id, Name, Note
+from nucleate.studies.study import Study, get_study
+
+
+class Withdrawal(Body):
+    """Withdraws the labels that meet all of the conditions given."""
+
+    entries: Annotated[
+        list[Annotated[int, Field(ge=1, le=2**31 - 1)]] | None,
+        Field(min_length=1, max_length=MOST_LABELS // 2, description="Numbers in the label log."),
+    ] = None
+    document_id: Id | None = None
+    batch_id: Id | None = None
+    import_id: Id | None = None
+    coder: Name | None = None
+    concept: Name | None = None
+    reason: Note | None = None
+
+    @model_validator(mode="after")
+    def _is_bounded(self) -> Self:
+        if not (self.entries or self.document_id or self.batch_id or self.import_id):
+            raise ValueError("give entries, document_id, batch_id or import_id")
+        return self
+
+
+class Exclusion(Body):
+    coder: Name
+    excluded: Annotated[bool, Field(description="False takes the coder back.")] = True
+    since: Annotated[
+        date | AwareDatetime | None,
+        Field(description="A day in UTC; by default all their answers."),
+    ] = None
+    reason: Note | None = None
+
+
+def withdraw(
+    tx: Connection, study: Study, documents: Documents, account: Account, request: Withdrawal
+) -> int:
+    same = request.model_dump(include={"batch_id", "import_id", "coder"}, exclude_none=True)
+    if request.document_id is not None:
+        [same["row"]] = documents.rows_of([request.document_id])
+    if request.concept:
+        same["concept"] = study.number_of(request.concept)
+    where = not_withdrawn(study, study.log_length)
+    for name, value in same.items():
+        where &= entry[name] == value
+    if request.entries:
+        where &= entry.number.in_(request.entries)
+    undone = read_log(tx, study, where, "number", "row", "concept", "validation_id")
+    if undone.is_empty():
+        raise Conflict("No label that still stands meets these conditions.", "See the label log.")
+    if request.batch_id and len(same) == 1 and not request.entries:
+        release(tx, study, request.batch_id)
+    about = {"kind": "withdrawal", "comment": request.reason}
+    entries = (row | about for row in undone.rename({"number": "withdraws"}).to_dicts())
+    return append(tx, study, account, entries)
+
+
+def exclude(tx: Connection, study: Study, account: Account, request: Exclusion) -> int:
+    """Returns how many items went back to the queue since only this coder had coded them."""
+    coder, since = request.coder, request.since
+    has_coded = tx.scalar(select(exists().where(entry.study_id == study.id, entry.coder == coder)))
+    if not (has_coded or coder in team_of(tx, study)):
+        raise Refused(f"The study has no coder {quoted(coder)}.", "Give the name as in the log.")
+    if not request.excluded and coder not in exclusions(tx, study):
+        raise Conflict(f"{quoted(coder)} is not excluded.", "Nothing needs to be done.")
+    if since and not isinstance(since, datetime):
+        since = datetime.combine(since, time(), UTC)
+    kind = "exclusion" if request.excluded else "inclusion"
+    change = {"kind": kind, "coder": coder, "since": since, "comment": request.reason}
+    append(tx, study, account, [change])
+    cancel(tx, (slot.study_id == study.id) & (slot.replaces == coder) & (slot.state == "open"))
+    if not request.excluded:
+        return 0
+    reassign(tx, study, coder, None, None)
+    return _requeue(tx, get_study(tx, study.id), coder)
+
+
+def _requeue(tx: Connection, study: Study, coder: str) -> int:
+    here = (entry.study_id == study.id, entry.batch_id == slot.batch_id, entry.row == slot.row)
+    is_covered = exists().where(*here, standing(tx, study))
+    was_wanted = exists().where(*here, not_withdrawn(study, study.log_length))
+    waiting = select(slot.batch_id, slot.row).where(slot.study_id == study.id, is_waiting)
+    asked = {tuple(item) for item in tx.execute(waiting)}
+    theirs = select(assignments).filter_by(study_id=study.id, coder=coder, state="answered")
+    alone = tx.execute(theirs.where(was_wanted, ~is_covered).order_by(slot.round)).all()
+    lost = {(one.batch_id, one.row): one for one in alone if (one.batch_id, one.row) not in asked}
+    for one in lost.values():
+        ask_again(tx, one, replaces=coder)
+    return len(lost)

@@ -1,0 +1,102 @@
+"""The record of a validation, and the file that freezes its model's view of the corpus."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from sqlalchemy import Connection, Row, select
+
+from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.sample_design import Design
+from nucleate.problems import Missing
+from nucleate.store.database import from_row
+from nucleate.store.folder import Folder
+from nucleate.store.tables import batch_items, batches, corpora, validations
+from nucleate.studies.log import is_stale
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class ValidationRecord:
+    """It covers the corpus's first `documents`, and not the `uncovered` ones imported since.
+
+    It is `stale` if a label that its model learnt from was undone, or a concept's meaning changed.
+    """
+
+    id: str
+    number: int
+    request: dict[str, Any]
+    double_coding: bool
+    model_id: str
+    log_length: int
+    codebook_version: int
+    documents: int
+    uncovered: int
+    size: int
+    batch_ids: list[str]
+    stale: bool
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """The first four are shaped (documents, concepts). `groups` are those of near copies."""
+
+    logits: Floats
+    probabilities: Floats
+    calls: Mask
+    coded: Floats
+    groups: Rows
+    strata: Rows
+    shares: Floats
+
+    @property
+    def design(self) -> Design:
+        return Design(self.strata, self.shares)
+
+
+def freeze(folder: Folder, validation_id: str, frozen: Frozen) -> None:
+    with folder.creating(folder.frozen(validation_id)) as draft:
+        save_file(
+            {name: np.ascontiguousarray(array) for name, array in vars(frozen).items()}, draft
+        )
+
+
+@lru_cache(maxsize=4)
+def read_frozen(path: Path) -> Frozen:
+    return Frozen(**load_file(path))
+
+
+def sample_of(tx: Connection, validation_id: str) -> Rows:
+    query = select(batch_items.c.row).join(batches).where(batches.c.validation_id == validation_id)
+    return np.array(tx.scalars(query.order_by(batch_items.c.row)).all(), np.int64)
+
+
+def validation_record(tx: Connection, study: Study, row: Row[Any]) -> ValidationRecord:
+    own = select(batches.c.id).filter_by(validation_id=row.id).order_by(batches.c.number)
+    documents = tx.scalars(select(corpora.c.documents).filter_by(id=study.corpus_id)).one()
+    redefined = any(c.meanings[0] <= row.codebook_version < c.meanings[-1] for c in study.concepts)
+    return from_row(
+        ValidationRecord,
+        row,
+        uncovered=documents - row.documents,
+        size=len(sample_of(tx, row.id)),
+        batch_ids=list(tx.scalars(own)),
+        stale=redefined or is_stale(tx, study, row.log_length),
+    )
+
+
+def get_validation(tx: Connection, study: Study, validation_id: str) -> ValidationRecord:
+    row = tx.execute(select(validations).filter_by(id=validation_id, study_id=study.id)).first()
+    if row is None:
+        raise Missing("validation", validation_id)
+    return validation_record(tx, study, row)
+
+
+def all_validations(tx: Connection, study: Study) -> list[ValidationRecord]:
+    rows = tx.execute(select(validations).filter_by(study_id=study.id).order_by("number")).all()
+    return [validation_record(tx, study, row) for row in rows]

@@ -1,0 +1,54 @@
+"""What users ask of a validation."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from nucleate.studies.requests import MOST_ITEMS, Body, Coders, Name
+
+Period = Literal["month", "quarter", "year"]
+LEAST_PER_GROUP = 20
+Size = Annotated[int, Field(ge=LEAST_PER_GROUP, le=MOST_ITEMS)]
+Width = Annotated[
+    float, Field(gt=0, le=1, description="Of prevalence's interval; 0.01 is one point.")
+]
+
+
+class Sampling(Body):
+    by: Annotated[
+        Name | None, Field(description="A metadata column, to spread the sample over.")
+    ] = None
+    period: Annotated[Period | None, Field(description="If that column holds dates.")] = None
+    design: Literal["stratified", "simple"] = "stratified"
+
+    @model_validator(mode="after")
+    def _groups_are_strata(self) -> Self:
+        if (self.period and not self.by) or (self.by and self.design == "simple"):
+            raise ValueError("period needs by, and by needs a stratified design")
+        return self
+
+
+class NewValidation(Sampling):
+    size: Size
+    coders: Annotated[Coders | None, Field(description="By default whoever asks next.")] = None
+    double_coding: Annotated[
+        bool | None,
+        Field(
+            description="Of every yes and a fifth of the rest; by default with two coders or more."
+        ),
+    ] = None
+
+
+class PlanQuery(Sampling):
+    size: Size | None = None
+    width: Width | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_way(self) -> Self:
+        if (self.size is None) == (self.width is None):
+            raise ValueError("give either size or width")
+        return self
+
+
+class TopUp(Body):
+    width: Width

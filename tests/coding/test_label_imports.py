@@ -1,0 +1,79 @@
+import pytest
+
+from tests.coding.team import current
+from tests.planted import CONCEPTS
+from tests.serving import Failed
+
+A, B = "0-00001", "0-00002"
+EXPECTED = {(A, "Red"): "yes", (A, "Blue"): "no", (B, "Red"): "no", (B, "Blue"): "no"}
+FILES = {
+    "wide": (f"id,Red,Blue\n{A},yes,no\n{B},no,no\n0-00003,,NA\n", {}),
+    "from a spreadsheet": (
+        f"Our coding;;\r\n;;\r\nID;RED;blue\r\n{A};1;0\r\n;;\r\n{B};FALSE; No\r\n",
+        {},
+    ),
+    "long": (
+        f"document_id,concept,answer\n{A},Red,yes\n{A},Blue,no\n{B},red,no\n{B},Blue,no\n",
+        {},
+    ),
+    "categories": (
+        f"key,topic\n{A},red\n{B},Other\n0-00003,\n",
+        {"id_column": "key", "category_column": "topic"},
+    ),
+}
+
+
+@pytest.fixture
+def blank(api, corpus):
+    return api.study(corpus, CONCEPTS)
+
+
+def send(api, study, content, **options):
+    files, data = {"file": ("old.csv", content.encode())}, {"coder": "earlier"} | options
+    return api.call("POST", f"{study}/label-imports", files=files, data=data).json()
+
+
+@pytest.mark.parametrize(("content", "options"), FILES.values(), ids=FILES)
+def test_each_layout_gives_the_same_labels_and_a_blank_is_never_no(api, blank, content, options):
+    send(api, blank, content, **options)
+    assert current(api, blank) == EXPECTED
+
+
+def test_a_preview_says_what_would_change_and_an_import_can_be_withdrawn(api, blank):
+    api.label(blank, {A: {"Red": "no"}}, "first")
+    content = f"id,coder,Red\n{A},second,yes\n{B},,no\n"
+    preview = send(api, blank, content, preview="true")
+    effect = preview["effect"]
+    assert (effect["answers"], effect["coders"], effect["new"], effect["changed"]) == (
+        2,
+        ["earlier", "second"],
+        1,
+        1,
+    )
+    assert effect["changes"] == [
+        {"document_id": A, "concept": "Red", "before": "no", "after": "unsure"}
+    ]
+    assert (preview["id"], current(api, blank)) == (None, {(A, "Red"): "no"})
+
+    imported = send(api, blank, content, source="The pilot of 2023")
+    assert imported["effect"] == effect
+    assert api.get(f"{blank}/label-imports")["items"] == [imported]
+    assert api.table(f"{blank}/label-log")["origin"].to_list() == ["expert", "import", "import"]
+    api.post(f"{blank}/withdrawals", import_id=imported["id"])
+    assert current(api, blank) == {(A, "Red"): "no"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"id,Red\n{A},yes\n{B},maybe\n", 'Line 3 has the answer "maybe"'),
+        (f"id,Red\n{A},yes\n{A},no\n", "different answers in lines 2, 3"),
+        (f"id,Red\n{A},yes\n99,no\n", 'no document "99"'),
+        (f"id,Rot\n{A},yes\n", "No column is named after a concept"),
+        ("key,Red\n1,yes\n", 'no column "id"'),
+    ],
+)
+def test_a_faulty_file_is_refused_whole(api, blank, content, message):
+    with pytest.raises(Failed, match=message):
+        send(api, blank, content)
+    assert current(api, blank) == {}

@@ -1,0 +1,206 @@
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.coding.team import team
+from tests.planted import CONCEPTS, answers_for, f1, planted
+from tests.serving import Failed, ids_of
+
+MEASURES = ("prevalence", "precision", "recall", "f1")
+
+
+def holds(interval, value):
+    return interval["lower"] <= value <= interval["upper"]
+
+
+@pytest.mark.parametrize("design", ["stratified", "simple"])
+def test_the_intervals_hold_the_truth_and_name_their_basis(
+    api, trained, documents, validate, design
+):
+    predictions = api.table(f"{trained}/predictions")
+    for item in api.get(f"{validate(trained, design=design)}/estimates")["items"]:
+        true = (documents["truth"] == item["concept"]).to_numpy()
+        called = predictions.filter(concept=item["concept"])["predicted"].to_numpy()
+        assert holds(item["prevalence"], true.mean())
+        assert holds(item["f1"], f1(called[200:], true[200:]))
+        assert item["prevalence"]["denominator"] == "all 1,500 documents that are not empty"
+        assert "1,300 documents without a training label" in item["recall"]["denominator"]
+        assert item["judgement"].startswith("One coder's judgement")
+
+
+def test_validation_labels_change_no_model_and_reach_no_training_table(api, trained, validate):
+    def state():
+        tables = [
+            api.table(f"{trained}/{name}").rows()
+            for name in ("predictions", "training-set", "labels")
+        ]
+        new = api.post(f"{trained}/strata", concept="Red", edges=[0, 1], sample=0)
+        return tables, new["examples"], api.get(f"{trained}/diagnostics")["items"][0]["rounds"]
+
+    before = state()
+    sample = ids_of(api.get(validate(trained)))
+    api.label(trained, {"0-00000": {"Red": "unsure"}}, "passer-by")  # so that the model is refitted
+    api.post(f"{trained}/withdrawals", document_id="0-00000", coder="passer-by")
+    assert state() == before
+    rest = ids_of(api.post(f"{trained}/batches", size=5000))
+    assert (len(rest), set(rest) & set(sample)) == (1000, set())
+
+
+def test_an_open_item_takes_no_label_from_outside_its_batch(api, trained):
+    sampled = ids_of(api.post(f"{trained}/validations", size=20))[0]
+    with pytest.raises(Failed, match="in an open validation"):
+        api.label(trained, {sampled: {"Red": "yes"}})
+    assert ids_of(api.post(f"{trained}/searches", where={"id": sampled})) == []
+
+
+def test_a_team_codes_every_yes_and_a_fifth_of_the_rest_twice(api, trained, documents):
+    first, second = team(api, trained, documents, 2)
+    drawn = api.post(f"{trained}/validations", size=100)
+    path = f"{trained}/validations/{drawn['id']}"
+    assert first.work(size=50) == 100
+    assert "One coder" in api.get(f"{path}/estimates")["items"][0]["judgement"]
+    second.answer(disputed := second.next()[0], Red="unsure")
+    second.work(size=50)
+    positives = {text for text in first.seen if first.truth[text] != "none"}
+    assert positives < set(second.seen)
+    assert 5 < len(set(second.seen) - positives) <= 20
+
+    open_, _ = api.get(f"{path}/estimates")["items"]
+    [dispute] = api.get(f"{trained}/disputes")["items"]
+    assert (open_["answers"]["unsure"], dispute["text"], dispute["validation_id"]) == (
+        1,
+        disputed["text"],
+        drawn["id"],
+    )
+    decision = {
+        "document_id": dispute["document_id"],
+        "answers": answers_for(documents, [dispute["document_id"]])[dispute["document_id"]],
+    }
+    api.post(f"{trained}/adjudications", decisions=[decision], batch_id=dispute["batch_id"])
+    settled, _ = api.get(f"{path}/estimates")["items"]
+    assert (settled["answers"]["unsure"], settled["judgement"][:9]) == (0, "Every yes")
+    assert len(api.table(f"{trained}/training-set")) == 400
+    assert (
+        api.get(f"{trained}/agreement", validation_id=drawn["id"])["items"][1]["alpha"]["estimate"]
+        == 1
+    )
+
+
+def test_groups_are_estimated_from_their_own_labels(api, validate):
+    early, late = planted(900, (0.02, 0.05)), planted(300, (0.3, 0.05), seed=1)
+    truth = pl.concat(
+        [early.with_columns(day=pl.lit("31.03.2020")), late.with_columns(day=pl.lit("01.04.2020"))]
+    )
+    study = api.study(api.corpus(truth), CONCEPTS)
+    api.label(study, answers_for(truth, truth["id"][:150]))
+    validation = validate(study, 300, truth, by="Day", period="quarter")
+    first, second, *_ = api.get(f"{validation}/groups")["items"]
+    assert [(g["group"], g["documents"]) for g in (first, second)] == [
+        ("2020-Q1", 900),
+        ("2020-Q2", 300),
+    ]
+    assert abs(first["sampled"] - 150) < 10
+    shares = [(part["truth"] == "Red").mean() for part in (early, late)]
+    assert holds(first["prevalence"], shares[0])
+    assert holds(second["prevalence"], shares[1])
+    assert holds(second["difference"], shares[1] - shares[0])
+    assert second["difference"]["lower"] > 0.1
+
+    by_year = api.get(f"{validation}/groups", by="year", reference="2003")
+    assert [g["difference"] is None for g in by_year["items"][:4]] == [False, False, False, True]
+    assert "not spread over these groups" in by_year["notes"][0]
+    with pytest.raises(Failed, match="4 groups need a sample of 80"):
+        api.post(f"{study}/validations", size=50, by="year")
+
+
+def test_a_plan_foretells_the_width_and_a_top_up_ignores_the_results(api, corpus, documents):
+    top_ups = []
+    for faultless in (True, False):
+        study = api.study(corpus, CONCEPTS)
+        api.label(study, answers_for(documents, documents["id"][:200]))
+        drawn = api.post(f"{study}/validations", size=100)
+        answers = (
+            answers_for(documents, ids_of(drawn))
+            if faultless
+            else {k: {"Red": "yes"} for k in ids_of(drawn)}
+        )
+        api.label(study, answers, batch_id=drawn["batch_id"])
+        top_ups.append(
+            (study, drawn, api.post(f"{study}/validations/{drawn['id']}/top-ups", width=0.02))
+        )
+    (study, drawn, batch), (_, _, other) = top_ups
+    assert ids_of(batch) == ids_of(other)
+    assert not set(ids_of(batch)) & set(ids_of(drawn))
+
+    plan = api.post(f"{study}/validation-plans", width=0.02)
+    assert 0.018 < max(item["prevalence"] for item in plan["items"]) <= 0.02
+    assert api.post(f"{study}/validation-plans", size=plan["size"]) == plan
+    api.label(study, answers_for(documents, ids_of(batch)), batch_id=batch["id"])
+    items = api.get(f"{study}/validations/{drawn['id']}/estimates")["items"]
+    assert max(i["prevalence"]["upper"] - i["prevalence"]["lower"] for i in items) == pytest.approx(
+        0.02, rel=0.4
+    )
+
+
+def test_new_documents_get_the_frozen_model_and_are_not_covered(api, validate):
+    first = planted(400)
+    corpus = api.corpus(first)
+    study = api.study(corpus, CONCEPTS)
+    api.label(study, answers_for(first, first["id"][:100]))
+    frozen = api.table(f"{study}/predictions")["probability"]
+    validation = validate(study, 50, first)
+    before = api.get(f"{validation}/estimates")
+    api.upload(corpus, first[:10].with_columns(id="again-" + pl.col("id")), vector_column="vector")
+    api.label(study, {"0-00399": {"Red": "yes"}})
+    after, scored = api.get(f"{validation}/estimates"), api.table(f"{validation}/predictions")
+    assert (after["items"], "10 documents were imported after" in after["notes"][0]) == (
+        before["items"],
+        True,
+    )
+    assert scored.filter("covered")["probability"].equals(frozen)
+    assert scored.filter(covered=False)["probability"].to_list() == pytest.approx(
+        frozen[:20].to_list(), abs=1e-4
+    )
+
+
+def test_copies_of_training_texts_are_told_apart_and_can_be_counted_once(api, validate):
+    first = planted(300)
+    truth = pl.concat([first, first.filter(truth="Red").with_columns(id="copy-" + pl.col("id"))])
+    study = api.study(api.corpus(truth), CONCEPTS)
+    api.label(study, answers_for(truth, truth["id"][:150]))
+    validation = validate(study, 5000, truth)
+    for count, table in [("documents", truth), ("groups", first)]:
+        red = api.get(f"{validation}/estimates", count=count)["items"][0]
+        assert red["prevalence"]["estimate"] == pytest.approx((table["truth"] == "Red").mean())
+    red = api.get(f"{validation}/estimates")["items"][0]
+    assert (
+        f"among the {150 + len(first[150:].filter(truth='Red'))} documents"
+        in red["without_copies"]["f1"]["denominator"]
+    )
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with the survey package")
+def test_the_docs_example_in_r_gives_the_same_point_estimates(api, trained, documents, tmp_path):
+    drawn = api.post(f"{trained}/validations", size=300)
+    api.label(trained, answers_for(documents, ids_of(drawn)[:280]), batch_id=drawn["batch_id"])
+    path = f"{trained}/validations/{drawn['id']}"
+    table = api.call(
+        "GET", f"{path}/documents", params={"concept": "Red", "format": "csv", "verbatim": True}
+    )
+    (tmp_path / "validation.csv").write_bytes(table.content)
+    page = (Path(__file__).parents[2] / "docs" / "validation.md").read_text()
+    script = re.findall(r"```r\n(.*?)```", page, re.DOTALL)[0]
+    script += "cat(format(sapply(list(prevalence, precision, recall, f1), coef), digits = 12))"
+    (tmp_path / "example.R").write_text(script)
+    output = subprocess.run(
+        ["Rscript", "example.R"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    ours = api.get(f"{path}/estimates")["items"][0]
+    assert np.array(output.stdout.splitlines()[-1].split(), float) == pytest.approx(
+        [ours[m]["estimate"] for m in MEASURES]
+    )
