@@ -2,7 +2,7 @@ PYTHON ?= python3
 TESTS ?= tests
 BIN := .venv/bin
 
-.PHONY: run test install openapi
+.PHONY: run test test-browser install openapi
 
 run: install
 	$(BIN)/nucleate serve --example --data-dir nucleate-data
@@ -12,7 +12,10 @@ test: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest $(TESTS) --ignore tests/browser
+
+test-browser: install
+	$(BIN)/pytest tests/browser
 
 openapi: install
 	$(BIN)/nucleate openapi > openapi/v1.json

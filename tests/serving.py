@@ -100,13 +100,13 @@ class Client:
 
 
 class Server(Client):
-    def __init__(self, folder, *options, command=NUCLEATE, **environment):
+    def __init__(self, folder, *options, port=None, **environment):
         self.folder, self.log = folder, folder.with_suffix(".log")
-        super().__init__(f"http://127.0.0.1:{free_port()}", "the-administrators-test-token")
-        port = str(self.http.base_url.port)
+        self.port = port or free_port()
+        super().__init__(f"http://127.0.0.1:{self.port}", "the-administrators-test-token")
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [command, "serve", "--data-dir", folder, "--port", port, *options],
+                [NUCLEATE, "serve", "--data-dir", folder, "--port", str(self.port), *options],
                 env=os.environ | {"NUCLEATE_ADMIN_TOKEN": self.token} | environment,
                 stdout=log,
                 stderr=log,

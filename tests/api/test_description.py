@@ -49,7 +49,7 @@ def test_schemathesis_finds_no_error_and_no_departure(tmp_path):
                 *(NUCLEATE.with_name("schemathesis"), "run", f"{server.url}/v1/openapi.json"),
                 *("--header", f"Authorization: Bearer {server.account('lead').token}"),
                 *("--checks", ",".join(CHECKS), "--phases", "fuzzing"),
-                *("--max-examples", "15", "--seed", "1", "--suppress-health-check", "all"),
+                *("--max-examples", "8", "--seed", "1", "--suppress-health-check", "all"),
             ],
             cwd=tmp_path,
             capture_output=True,

@@ -75,6 +75,8 @@ def test_a_pasted_example_trains_and_new_texts_are_classified(api, housing):
         ({"n": 2}, [1]),
         ({"n": {"min": 1.6}}, [1, 2]),
         ({"day": "2024-01-31"}, [0]),
+        ({"day": "2024-02"}, [1]),
+        ({"day": {"max": "2024-02"}}, [0, 1]),
         ({"day": {"min": "2024-02-01", "max": "2024-12-31"}, "outlet": "Post"}, [2]),
         ({"outlet": "' OR 1=1 --"}, []),
     ],

@@ -118,7 +118,7 @@ def test_a_terminal_is_shown_a_sign_in_link_to_the_example_and_the_token_can_be_
     try:
         with open(ours) as terminal:  # noqa: PTH123
             shown = "".join(terminal.readline() for _ in range(4))
-        client = Client(*re.search(r"(http\S+)/docs#token=(\S+)", shown).groups())
+        client = Client(*re.search(r"(http\S+)/#token=(\S+)", shown).groups())
         study = re.search(r"/v1/studies/\w+", shown).group()
         assert len(client.post(f"{study}/batches", size=10)["items"]) == 10
         _, token = nucleate("token", "--data-dir", tmp_path)

@@ -39,6 +39,13 @@ def test_each_layout_gives_the_same_labels_and_a_blank_is_never_no(api, blank, c
     assert current(api, blank) == EXPECTED
 
 
+def test_a_misspelt_column_is_noted_and_a_coder_is_one_in_any_case(api, blank):
+    effect = send(api, blank, f"id,coder,Red,Bleu\n{A},X,yes,no\n{B},x,no,no\n")["effect"]
+    assert (effect["coders"], '"Bleu"' in effect["notes"][0]) == (["X"], True)
+    send(api, blank, "id,topic\n0-00003,Unsure\n", category_column="topic")
+    assert current(api, blank)["0-00003", "Blue"] == "unsure"
+
+
 def test_a_preview_says_what_would_change_and_an_import_can_be_withdrawn(api, blank):
     api.label(blank, {A: {"Red": "no"}}, "first")
     content = f"id,coder,Red\n{A},second,yes\n{B},,no\n"

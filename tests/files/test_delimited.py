@@ -38,6 +38,11 @@ SAME = {
     "empty rows": CLEAN.replace("\n8", "\n\n  \n,,\n8") + ",,\n\n",
     "separator at the end": resaved(lineterminator=",\n").replace("lines,", "lines"),
     "spaces": CLEAN.replace(",A,", ", A, "),
+    "joined": CLEAN.replace("\n9", "\nid,outlet,text\n9"),
+    "qualtrics": CLEAN.replace("text\n", 'text\nId,Which?,What?\n"{""ImportId"":1}",x,y\n'),
+    "write.table": resaved(
+        delimiter="\t", quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\"
+    ),
     "total": CLEAN + "Total,3,\n",
 }
 
@@ -76,6 +81,13 @@ def test_an_empty_text_is_kept(read):
     assert read("id,text\n1,a\n2,\n").rows() == [("1", "a"), ("2", "")]
 
 
+def test_what_r_writes_is_read_as_r_means_it(read):
+    assert read('"id" "text"\n"1" 1e+05 NA\n"2" 1.2e+07 "a b"\n').rows() == [
+        ("100000", "", "1"),
+        ("12000000", "a b", "2"),
+    ]
+
+
 def test_a_named_encoding_is_used(read):
     for encoding in ("cp1252", "utf-16"):
         assert read("text\ncafé\n".encode(encoding), encoding=encoding)["text"][0] == "café"
@@ -89,6 +101,8 @@ REFUSED = [
     ("id,text\n1,a\n2,b, c\n", "2 columns, but line 3"),
     ("id,text,year\n1,a\nb,1999\n", "3 columns, but line 2"),
     ('id,text\n1,"a, b"\n2,"cut off', "quotation mark on line 3"),
+    ('text\n"a\nb"\n"said "no" to"\n', "quotation mark on line 4"),
+    ('id\ttext\n1\t"a ""b"""\n2\t"c" d\n', "quotation mark on line 3"),
     ("id,text,text\n1,a,b\n", "Several columns"),
     ("id,text\n", "holds no text"),
     ("", "empty"),

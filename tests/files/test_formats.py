@@ -1,6 +1,8 @@
 import gzip
 import io
 import json
+import shutil
+import subprocess
 import zipfile
 from datetime import date
 
@@ -44,6 +46,11 @@ WRITERS = {
     "lines.json": TABLE.write_ndjson,
     "indented.json": lambda p: p.write_text(json.dumps({"data": TABLE.to_dicts()}, indent=1)),
     "columns.json": lambda p: TABLE.to_pandas().to_json(p),
+    "split.json": lambda p: TABLE.to_pandas().to_json(p, orient="split"),
+    "pages.jsonl": lambda p: p.write_text(
+        "\n".join(json.dumps({"data": [r]}) for r in TABLE.to_dicts())
+    ),
+    "tabs.zip": lambda p: p.write_bytes(packed({"a.txt": CSV.replace(",", "\t")})),
     "a.xlsx": TABLE.write_excel,
     "titled.xlsx": lambda p: p.write_bytes(workbook({"a": [[], ["Our title"], [], *GRID]})),
     "sheets.xlsx": lambda p: p.write_bytes(workbook({"Read me": [["Hello"]], "Data": GRID})),
@@ -98,6 +105,48 @@ def test_two_sheets_with_texts_need_a_choice(read):
 def test_an_id_that_a_spreadsheet_rounded_is_refused(read):
     with pytest.raises(Problem, match=r"Row 3 .* rounded"):
         read(workbook({"a": [["id", "text"], [12, "a"], [1234567890123456789, "b"]]}), "a.xlsx")
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_kinds_of_column_that_r_makes(read, tmp_path):
+    script = """
+        d <- data.frame(text = c("a", NA), f = factor(c(NA, "x")), n = c(NA, 2L))
+        row.names(d) <- c("p", "q")
+        d$day <- as.Date(c("1960-02-03", NA))
+        d$time <- as.POSIXct(c("2020-01-01 23:30:00", NA), tz = "America/New_York")
+        d$lt <- as.POSIXlt(d$time)
+        d$z <- scale(c(1, 3), scale = FALSE)
+        d$tags <- list(c("u", "v"), "w")
+        d$user <- data.frame(name = c("A", "B"))
+        d$vote <- structure(c(1, 9), labels = c(Left = 1), class = c("haven_labelled", "double"))
+        saveRDS(d, "a.rds")
+    """
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
+    assert read((tmp_path / "a.rds").read_bytes(), "a.rds").drop("id").rows() == [
+        (
+            "a",
+            None,
+            None,
+            "1960-02-03",
+            "2020-01-01T23:30:00",
+            "2020-01-01",
+            "-1",
+            '["u", "v"]',
+            "A",
+            "Left",
+            "p",
+        ),
+        ("", "x", "2", None, None, None, "1", "w", "B", "9", "q"),
+    ]
+
+
+def test_nested_json_gives_dotted_columns(read):
+    content = '{"tweet": {"text": "a", "user": {"name": "b"}}}\n' * 2
+    assert read(content, "a.jsonl", text_columns=["tweet.text"]).row(0, named=True) == {
+        "id": "1",
+        "text": "a",
+        "tweet.user.name": "b",
+    }
 
 
 def test_typed_values_have_one_spelling(read):

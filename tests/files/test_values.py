@@ -12,6 +12,7 @@ from nucleate.problems import Problem
     [
         "%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d-%b-%y",
         "%d %B %Y", "%b %d, %Y", "%Y-%m-%dT23:30:00Z", "%d/%m/%Y 9:15 PM",
+        "%a %b %d 20:19:24 +0000 %Y",
     ],
 )  # fmt: skip
 def test_dates_are_read_in_any_spelling(spelling):
@@ -20,6 +21,11 @@ def test_dates_are_read_in_any_spelling(spelling):
         *days,
         None,
     ]
+
+
+def test_short_years_are_past_and_milliseconds_are_dates():
+    assert as_dates(pl.Series(["13/01/65"]))[0] == date(1965, 1, 13)
+    assert as_dates(pl.Series(["1577836800000"]))[0] == date(2020, 1, 1)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ TEXTS = pl.Series(
         "Über C++ (a.b)",
         "治理污染",
         "It’s oil-free",
+        "İstanbul: $5,000",
     ]
 )
 
@@ -36,6 +37,11 @@ TEXTS = pl.Series(
         ("über c++", [3]),
         ("a.b", [3]),
         ("o.l", []),
+        ("oil, soil, -sea", [1, 2, 5]),
+        ("sea or soil | über", [0, 1, 3]),
+        ("oil not spill", [5]),
+        ("$5,000 istanbul", [6]),
+        ("4,000", []),
         ("污染", [4]),
         ("it's", [5]),
     ],

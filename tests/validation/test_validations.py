@@ -68,7 +68,10 @@ def test_a_team_codes_every_yes_and_a_fifth_of_the_rest_twice(api, trained, docu
     second.work(size=50)
     positives = {text for text in first.seen if first.truth[text] != "none"}
     assert positives < set(second.seen)
-    assert 5 < len(set(second.seen) - positives) <= 20
+    called = api.table(f"{path}/predictions").filter("predicted")["document_id"]
+    called = set(documents.filter(pl.col("id").is_in(called.implode()))["text"]) & set(first.seen)
+    assert called < set(second.seen)
+    assert 5 < len(set(second.seen) - positives - called) <= 20
 
     open_, _ = api.get(f"{path}/estimates")["items"]
     [dispute] = api.get(f"{trained}/disputes")["items"]

@@ -25,16 +25,18 @@ from nucleate.api import (
     studies,
     teams,
     tokens,
+    uploads,
     validations,
 )
 from nucleate.api.access import authenticate, provide_call
 from nucleate.api.context import Deferred, Service
-from nucleate.api.description import docs_router
 from nucleate.api.errors import MOST_BODY_BYTES, answer_error
 from nucleate.api.pages import provide_view, provide_window
+from nucleate.api.site import site_router
 
 RESOURCES = [
     corpora,
+    uploads,
     imports,
     studies,
     codebooks,
@@ -51,7 +53,8 @@ RESOURCES = [
     tokens,
 ]
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -80,7 +83,7 @@ def create_app(service: Service | None) -> Litestar:
         },
     )
     return Litestar(
-        [get_health, data_routes, docs_router()],
+        [get_health, data_routes, site_router()],
         state=State({"service": service}),
         exception_handlers={Deferred: jobs.answer_deferred, Exception: answer_error},
         request_max_body_size=MOST_BODY_BYTES,

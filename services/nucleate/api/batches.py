@@ -46,6 +46,14 @@ def release_batch(call: Caller, study_id: FromPath[str], batch_id: FromPath[str]
     return call.of_study(study_id, partial(batches.get_batch, batch_id=batch_id))
 
 
+@post("/batches/{batch_id:str}/reopen", status_code=200, sync_to_thread=True)
+def reopen_batch(call: Caller, study_id: FromPath[str], batch_id: FromPath[str]) -> Batch:
+    """Ask again for the answers that a released batch lacks."""
+    with call.write() as tx:
+        batches.reopen(tx, call.study(tx, study_id), batch_id)
+    return call.of_study(study_id, partial(batches.get_batch, batch_id=batch_id))
+
+
 @post("/strata", status_code=200, opt=MAY_DEFER)
 async def query_strata(
     call: Caller, study_id: FromPath[str], data: JSONBody[StrataQuery]
@@ -57,6 +65,6 @@ async def query_strata(
 
 router = Router(
     "/studies/{study_id:str}",
-    route_handlers=[draw_batch, list_batches, get_batch, release_batch, query_strata],
+    route_handlers=[draw_batch, list_batches, get_batch, release_batch, reopen_batch, query_strata],
     tags=["batches"],
 )

@@ -12,6 +12,7 @@ from nucleate.api.labels import Stored
 from nucleate.api.pages import Page, Paging
 from nucleate.store.tables import studies
 from nucleate.studies import coding
+from nucleate.studies.assignments import left_for
 from nucleate.studies.coding import AnsweredItem, Assigned, Codebook, NewAnswer, NextItems
 from nucleate.studies.study import get_study
 
@@ -29,9 +30,7 @@ def list_own_studies(call: Caller, window: Paging) -> Page[Work]:
     with call.read() as tx:
         ids = tx.scalars(call.in_sight(select(studies)).order_by(studies.c.created_at)).all()
         own = [s for s in map(partial(get_study, tx), ids) if call.is_in_team(s)]
-        return window.part_of(
-            [Work(s.id, s.name, coding.waiting_for(tx, s, call.account)) for s in own]
-        )
+        return window.part_of([Work(s.id, s.name, left_for(tx, s, call.account.name)) for s in own])
 
 
 @get("/studies/{study_id:str}/codebook", sync_to_thread=True)

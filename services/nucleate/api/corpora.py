@@ -16,6 +16,8 @@ from nucleate.api.access import Caller
 from nucleate.api.context import Call
 from nucleate.api.pages import Page, Paging, View
 from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
+from nucleate.jobs.payloads import EmbedCorpus
+from nucleate.jobs.table import active_job
 from nucleate.methods.arrays import Rows
 from nucleate.problems import Conflict, Forbidden, listed, quoted
 from nucleate.store.corpora import Corpus, create_corpus
@@ -35,6 +37,13 @@ class NewCorpus(Body):
     ] = None
     pooling: Pooling = "windows"
     lab: Annotated[Name | None, Field(description="By default the caller's.")] = None
+
+
+@dataclass(frozen=True)
+class CorpusState(Corpus):
+    """`embedding` says whether a job is at work on it."""
+
+    embedding: bool
 
 
 class Document(BaseModel):
@@ -76,9 +85,10 @@ def list_corpora(call: Caller, window: Paging) -> Page[Corpus]:
 
 
 @get("/{corpus_id:str}", sync_to_thread=True)
-def get_corpus(call: Caller, corpus_id: FromPath[str]) -> Corpus:
+def get_corpus(call: Caller, corpus_id: FromPath[str]) -> CorpusState:
     with call.read() as tx:
-        return call.corpus(tx, corpus_id)
+        corpus = call.corpus(tx, corpus_id)
+        return CorpusState(**vars(corpus), embedding=bool(active_job(tx, corpus.id, EmbedCorpus)))
 
 
 @get("/{corpus_id:str}/documents", sync_to_thread=True)

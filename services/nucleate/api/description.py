@@ -1,18 +1,14 @@
-"""The OpenAPI description, completed with what Litestar leaves out, and the page that shows it."""
+"""The OpenAPI description, completed with what Litestar leaves out."""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-from litestar import Litestar, Request, Router, get
+from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
-from litestar.response import File, Redirect
 from litestar.routes import HTTPRoute
-from litestar.static_files import create_static_files_router
 from pydantic.json_schema import models_json_schema
 
 from nucleate.api.access import LONGEST_KEY
@@ -20,7 +16,6 @@ from nucleate.api.errors import MEDIA_TYPE
 from nucleate.files.export import MEDIA_TYPES
 from nucleate.studies.requests import Body
 
-PAGE = Path(__file__).parent / "page"
 ERRORS = {
     "400": "The request cannot be read.",
     "401": "The token is missing, unknown or revoked.",
@@ -91,27 +86,3 @@ def _operations(app: Litestar) -> Iterator[tuple[str, str, HTTPRouteHandler]]:
 def _response(meaning: str, media_type: str, schema: str) -> dict[str, Any]:
     content = {media_type: {"schema": {"$ref": f"#/components/schemas/{schema}"}}}
     return {"description": meaning, "content": content}
-
-
-@get("/v1/openapi.json", sync_to_thread=True)
-def get_description(request: Request[Any, Any, Any]) -> dict[str, Any]:
-    return describe(request.app)
-
-
-@get("/docs")
-async def get_docs() -> File:
-    return File(PAGE / "docs.html", content_disposition_type="inline", media_type="text/html")
-
-
-@get("/")
-async def get_root() -> Redirect:
-    return Redirect("/docs")
-
-
-def docs_router() -> Router:
-    swagger = find_spec("swagger_ui")  # only its files are used, so it is not imported
-    folders = [PAGE, Path(str(swagger and swagger.origin)).parent / "static"]
-    files = create_static_files_router("/static", directories=[*folders])
-    return Router(
-        "", route_handlers=[get_description, get_docs, get_root, files], include_in_schema=False
-    )

@@ -6,16 +6,16 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from litestar import Router, get, post
-from litestar.datastructures import UploadFile
 from litestar.params import FromPath, JSONBody, MultipartBody
-from pydantic import ConfigDict, Field, WithJsonSchema, field_validator
+from pydantic import Field, field_validator
 from sqlalchemy import Connection, select
 
 from nucleate.api.access import Caller
 from nucleate.api.errors import MOST_UPLOAD_BYTES
 from nucleate.api.jobs import Job
 from nucleate.api.pages import Page, Paging
-from nucleate.files.table import Layout, tidy
+from nucleate.api.uploads import TableUpload
+from nucleate.files.table import Layout
 from nucleate.jobs.payloads import EmbedCorpus, SplitCorpus
 from nucleate.jobs.uploads import receive
 from nucleate.problems import Conflict
@@ -23,32 +23,6 @@ from nucleate.store.corpora import create_corpus
 from nucleate.store.database import from_row
 from nucleate.store.tables import imports, new_id
 from nucleate.studies.requests import Body
-
-
-class TableUpload(Body):
-    model_config = ConfigDict(arbitrary_types_allowed=True)
-
-    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
-    id_column: Annotated[str, Field(description="By default the column named id, if any.")] = ""
-    encoding: Annotated[str, Field(max_length=50)] = "utf-8"
-    header: Annotated[bool, Field(description="If false, columns are named 1, 2, ...")] = True
-    separator: Annotated[
-        str, Field(pattern='^([^"\r\n]|tab|)$', description="By default found from the file.")
-    ] = ""
-    sheet: Annotated[str, Field(description="By default the one with the named columns.")] = ""
-
-    @property
-    def filename(self) -> str:
-        return tidy(self.file.filename)[-200:]
-
-    def layout(self) -> Layout:
-        return Layout(
-            id_column=self.id_column or None,
-            encoding=self.encoding or "utf-8",
-            header=self.header,
-            separator=self.separator.replace("tab", "\t") or None,
-            sheet=self.sheet or None,
-        )
 
 
 class Upload(TableUpload):

@@ -1,6 +1,5 @@
 """Labels from a file."""
 
-from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -13,11 +12,9 @@ from sqlalchemy import Connection, Row, select
 
 from nucleate.api.access import Caller
 from nucleate.api.context import Call
-from nucleate.api.imports import TableUpload
 from nucleate.api.pages import Page, Paging
+from nucleate.api.uploads import TableUpload, read_now
 from nucleate.files.labels import ID_NAMES, LabelFile, read_labels
-from nucleate.jobs.uploads import save
-from nucleate.problems import Refused
 from nucleate.store.database import from_row
 from nucleate.store.tables import label_imports
 from nucleate.studies.label_imports import Effect, plan, record
@@ -83,17 +80,11 @@ def _read(call: Call, study_id: str, data: LabelUpload) -> tuple[LabelFile, str]
         study = call.study(tx, study_id)
     concepts = {key: number for key, number in study.numbers.items() if number in study.active}
     layout = replace(data.layout(), header_names=[data.id_column] if data.id_column else ID_NAMES)
-    path = call.service.store.folder.draft()
-    try:
-        sha256 = save(data.file.file, path)
-        columns = data.coder_column or None, data.category_column or None
-        return call.service.reader.call(
-            read_labels, path, data.filename, layout, concepts, *columns
-        ), sha256
-    except BrokenExecutor:
-        raise Refused(f"{data.filename} cannot be read.", "Save it again, as CSV.") from None
-    finally:
-        path.unlink(missing_ok=True)
+    columns: dict[str, Any] = {
+        "coder_column": data.coder_column or None,
+        "category_column": data.category_column or None,
+    }
+    return read_now(call, data, partial(read_labels, layout=layout, concepts=concepts, **columns))
 
 
 def _shown(row: Row[Any]) -> LabelImport:

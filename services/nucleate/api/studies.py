@@ -7,6 +7,7 @@ from sqlalchemy import select
 from nucleate.api.access import Caller
 from nucleate.api.pages import Page, Paging
 from nucleate.store.tables import studies
+from nucleate.studies.progress import Progress, progress
 from nucleate.studies.requests import NewStudy
 from nucleate.studies.study import Study, create_study
 
@@ -30,4 +31,12 @@ def get_study(call: Caller, study_id: FromPath[str]) -> Study:
         return call.study(tx, study_id)
 
 
-router = Router("/studies", route_handlers=[add_study, list_studies, get_study], tags=["studies"])
+@get("/{study_id:str}/progress", sync_to_thread=True)
+def get_progress(call: Caller, study_id: FromPath[str]) -> Progress:
+    with call.read() as tx:
+        return progress(tx, call.study(tx, study_id))
+
+
+router = Router(
+    "/studies", route_handlers=[add_study, list_studies, get_study, get_progress], tags=["studies"]
+)

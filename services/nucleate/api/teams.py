@@ -49,7 +49,10 @@ class Coder:
 @put("/team", sync_to_thread=True)
 def replace_team(call: Caller, study_id: FromPath[str], data: JSONBody[Team]) -> Team:
     with call.write() as tx:
-        set_team(tx, study_id, call.corpus(tx, call.study(tx, study_id).corpus_id), data)
+        study = call.study(tx, study_id)
+        set_team(tx, study_id, call.corpus(tx, study.corpus_id), data)
+        for leaver in (name for name in assignments.team_of(tx, study) if not data.includes(name)):
+            assignments.reassign(tx, study, leaver, None, None)
         return call.study(tx, study_id).team
 
 

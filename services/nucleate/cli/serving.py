@@ -63,13 +63,13 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _greet(service: Service, url: str, data_dir: Path) -> None:
     """A token is shown only on a terminal, since anything else may be a log."""
-    click.echo(f"Nucleate is serving {data_dir} at {url}/docs")
+    click.echo(f"Nucleate is serving {data_dir} at {url}")
     with service.store.database.write() as tx:
         secret = new_secret() if sys.stdout.isatty() and not has_administrator(tx) else None
         if secret:
             set_administrator(tx, secret)
     if secret:
-        click.echo(f"Sign in: {url}/docs#token={secret}")
+        click.echo(f"Sign in: {url}/#token={secret}")
         click.echo("Keep the token at the end of that link. It is not shown again.")
     else:
         click.echo(f"For a new administrator's token: nucleate token --data-dir {data_dir}")

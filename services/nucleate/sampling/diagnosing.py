@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from nucleate.methods.arrays import Floats, Mask, Rows, unit
 from nucleate.methods.intervals import wilson
+from nucleate.methods.readings import read_bands
 from nucleate.methods.stopping import Signs, advise
 from nucleate.modelling.fitting import refit
 from nucleate.modelling.snapshot import Snapshot
@@ -63,7 +64,10 @@ def diagnose(now: Snapshot, scored: Scored) -> Diagnostics:
             validated_recall=observed.accuracy(observed.counted).recall if observed else None,
         )
         rounds = list(_rounds(ends, joined[is_known], joined[is_yes], examples))
-        items.append(ConceptDiagnostics(study.names[k], advise(signs), rounds, _bands(now, k)))
+        bands = _bands(now, k)
+        last = [band for band in bands if band.batch == bands[-1].batch]
+        reading = read_bands([b.relevant for b in last], [b.coded for b in last]) if last else None
+        items.append(ConceptDiagnostics(study.names[k], advise(signs), rounds, bands, reading))
     return Diagnostics(items)
 
 
@@ -101,17 +105,28 @@ def _movement(examples: Floats, before: Mask, after: Mask) -> float | None:
 def _bands(now: Snapshot, concept: int) -> list[BandShare]:
     """Only uniform draws within a band say anything about that band."""
     item = batch_items.c
-    drawn = select(batches.c.number, item.lower, item.upper, item.row).join(batch_items)
+    drawn = select(batches.c.number, batches.c.id, item.lower, item.upper, item.row).join(
+        batch_items
+    )
     own = drawn.where(
         batches.c.study_id == now.study.id, item.concept == concept, item.lower.is_not(None)
     )
-    schema = {"batch": pl.Int64(), "lower": pl.Float64(), "upper": pl.Float64(), "row": pl.Int64()}
+    schema = {
+        "batch": pl.Int64(),
+        "batch_id": pl.String(),
+        "lower": pl.Float64(),
+        "upper": pl.Float64(),
+        "row": pl.Int64(),
+    }
     items = pl.DataFrame([tuple(row) for row in now.tx.execute(own)], schema, orient="row")
     labels = now.labels.filter(pl.col("answer").is_in(["yes", "no"]), concept=concept)
+    ids, is_yes = pl.col("id"), pl.col("answer") == "yes"
     counts = (
         items.join(labels, on="row")
-        .group_by("batch", "lower", "upper")
-        .agg(coded=pl.len(), relevant=(pl.col("answer") == "yes").sum())
+        .sort("row")
+        .with_columns(id=pl.lit(now.documents.ids).gather(pl.col("row")))
+        .group_by("batch", "batch_id", "lower", "upper")
+        .agg(coded=pl.len(), relevant=is_yes.sum(), yes=ids.filter(is_yes), no=ids.filter(~is_yes))
         .sort("batch", "lower", descending=[False, True])
     )
     return [

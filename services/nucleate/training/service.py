@@ -1,6 +1,6 @@
 """The training service's handlers."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 from sqlalchemy import func, select
@@ -53,7 +53,9 @@ class TrainingService:
             doubles = request.double_coding
             if doubles is None:
                 doubles = len(set(request.coders or team_of(now.tx, now.study))) > 1
-            picks = _picks(now, design, request.size, np.zeros(0, int))
+            batch = _batch(
+                request, _picks(now, design, request.size, np.zeros(0, int)), outlook, doubles
+            )
             view = scored.logits, outlook.probabilities, outlook.calls, outlook.coded, now.groups
             freeze(now.folder, validation_id, Frozen(*view, design.strata, design.shares))
             with run.commit() as tx:
@@ -69,16 +71,14 @@ class TrainingService:
                         codebook_version=now.study.codebook_version,
                         documents=len(scored.logits),
                         request=request.model_dump(exclude_none=True),
+                        meanings_version=now.study.codebook_version,
                         double_coding=doubles,
                     )
                 )
-                sharing = _sharing(request, doubles)
                 hand_out(
                     tx,
                     now,
-                    NewRecord(
-                        "validation", request.design, request, sharing, picks, scored, validation_id
-                    ),
+                    replace(batch, scored=scored, validation_id=validation_id),
                 )
                 run.done(tx, f"{now.study.url}/validations/{validation_id}", {"id": validation_id})
 
@@ -105,16 +105,14 @@ class TrainingService:
             )
             if size == len(earlier):
                 raise Conflict(
-                    "The sample was already planned for that width.", "Ask for a smaller width."
+                    "The sample was already planned for that width.",
+                    "Ask for a smaller width, or reopen a batch that was released.",
                 )
-            picks, sharing = (
-                _picks(now, design, size, earlier),
-                _sharing(request, record.double_coding),
+            batch = _batch(
+                request, _picks(now, design, size, earlier), outlook, record.double_coding
             )
             with run.commit() as tx:
-                batch = NewRecord(
-                    "validation", request.design, job.request, sharing, picks, None, record.id
-                )
+                batch = replace(batch, request=job.request, validation_id=record.id)
                 batch_id = hand_out(tx, now, batch)
                 run.done(tx, f"{now.study.url}/batches/{batch_id}", {"id": batch_id})
 
@@ -172,5 +170,8 @@ def _picks(now: Snapshot, design: Design, size: int, earlier: Rows) -> list[Pick
     ]
 
 
-def _sharing(request: NewValidation, doubles: bool) -> Sharing:
-    return Sharing(coders=request.coders, overlap=DOUBLED_AT_RANDOM if doubles else 0)
+def _batch(request: NewValidation, picks: list[Pick], outlook: Outlook, doubles: bool) -> NewRecord:
+    """What the model called is coded twice too, since a coder's miss there costs precision."""
+    sharing = Sharing(coders=request.coders, overlap=DOUBLED_AT_RANDOM if doubles else 0)
+    called = {pick.row for pick in picks if doubles and outlook.calls[pick.row].any()}
+    return NewRecord("validation", request.design, request, sharing, picks, doubtful=called)

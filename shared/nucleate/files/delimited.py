@@ -1,9 +1,12 @@
 """CSV and TSV files, whatever their separator, with quoting or with bare quotation marks."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from nucleate.files.grid import TOP_ROWS, filled_rows, fits, grid_table, header_of, named_header
@@ -22,25 +25,61 @@ def read_delimited(path: Path, layout: Layout) -> Table:
         return read_lines(path.open("rb"), layout.encoding)
 
     top = list(islice(filter(str.strip, lines()), 10 * TOP_ROWS))
-    separator = layout.separator or max(SEPARATORS, key=lambda s: _merit(top, s, layout))
+    spaced = [" "] if top and re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', top[0]) else []  # R's default
+    separator = layout.separator or max(
+        [*SEPARATORS, *spaced], key=lambda s: _merit(top, s, layout)
+    )
 
-    def is_regular(quoted: bool) -> bool:
-        try:
-            for _ in grid_table(_rows(lines(), separator, quoted), layout, "line").slices:
-                pass
-        except Refused:
+    def as_quoted() -> Iterator[Row]:
+        return _rows(lines(), separator, quoted=True)
+
+    def as_from_r() -> Iterator[Row]:
+        """write.table escapes a quotation mark with a backslash, and gives row names no header."""
+        rows = _rows((line.replace('\\"', '""') for line in lines()), separator, quoted=True)
+        first = list(islice(rows, 2))
+        if len(first) == 2 and top[1].startswith('"') and len(first[0][1]) + 1 == len(first[1][1]):
+            first[0][1].insert(0, "row.names")
+        return chain(first, rows)
+
+    def as_bare() -> Iterator[Row]:
+        return _rows(lines(), separator, quoted=False)
+
+    def table(rows: Iterator[Row]) -> Table:
+        return replace(grid_table(rows, layout, "line"), no_text=("", "NA"))  # as R writes it
+
+    def is_regular(reading: Callable[[], Iterator[Row]]) -> bool:
+        with suppress(Refused):
+            deque(table(reading()).slices, 0)
+            return True
+        return False
+
+    if top and top[0].startswith('"') and not is_regular(as_quoted) and is_regular(as_from_r):
+        return table(as_from_r())
+    if _may_have_bare_quotes(as_quoted(), as_bare()) and is_regular(as_bare):
+        bare = table(as_bare())
+        bare.notes.append(
+            "Quotation marks were kept as part of the text, since they do not pair up."
+        )
+        return bare
+    return table(as_quoted())
+
+
+def _may_have_bare_quotes(quoted: Iterator[Row], bare: Iterator[Row]) -> bool:
+    """A text that opens with a bare quotation mark swallows the lines after it.
+
+    That is suspected if reading quotes as quoting fails or joins lines, unless the file shows that
+    it uses quoting: by a doubled mark in a quoted cell or, in one column, by a quoted line break.
+    """
+    with suppress(Refused):
+        if not any("\n" in "".join(cells) and len(cells) > 1 for _, cells in quoted):
             return False
-        return True
-
-    # A text that opens with a bare quotation mark swallows the lines after it. So quotes are
-    # only marks if reading them as quoting fails, or joins lines that are each a whole row.
-    try:
-        rows = _rows(lines(), separator, quoted=True)
-        in_doubt = any("\n" in "".join(cells) and len(cells) > 1 for _, cells in rows)
-    except Refused:
-        in_doubt = True
-    quoted = not (in_doubt and is_regular(quoted=False))
-    return grid_table(_rows(lines(), separator, quoted), layout, "line")
+    for _, cells in bare:
+        opened = [cell for cell in cells if cell.startswith('"')]
+        if any(cell.endswith('"') and '""' in cell[1:-1] for cell in opened):
+            return False
+        if len(cells) == 1 and opened and opened[0].count('"') % 2:
+            return False
+    return True
 
 
 def _rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = True) -> Iterator[Row]:

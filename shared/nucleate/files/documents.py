@@ -56,7 +56,7 @@ def _write(
             first = len(existing.ids) + written + 1
             ids = pl.int_range(first, first + len(rows)).cast(pl.String)
             documents = rows.select(
-                (ids if roles.id is None else pl.col(roles.id)).alias("id"),
+                (ids if roles.id is None else _in_full(rows[roles.id])).alias("id"),
                 "text",
                 *(pl.col(k).replace("", None).alias(name) for name, k in roles.metadata.items()),
                 PLACE,
@@ -118,7 +118,7 @@ def _variants(name: str) -> Iterator[str]:
 def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
     """Tidied rows with their joined text, less those that are not documents."""
     cells = pl.exclude(PLACE, *([roles.vector] if roles.vector else []))
-    parts = [pl.col(k).replace("", None) for k in roles.texts]
+    parts = [pl.col(k).replace(list(table.no_text), None) for k in roles.texts]
     for rows in table.slices:
         rows = rows.with_columns(
             cells.str.replace_many(["\0", "\r\n"], ["", "\n"]).str.strip_chars()
@@ -134,6 +134,17 @@ def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
                 "nor a text."
             )
         yield rows.filter(~pl.col("note"))
+
+
+def _in_full(ids: pl.Series) -> pl.Series:
+    """R writes a round number like 1.2e+07, exactly. Spreadsheets round, and write an E."""
+    is_short = ids.str.contains(r"^[1-9](\.\d*[1-9])?e\+(0[5-9]|1[0-4])$")
+    return (
+        ids.cast(pl.Float64, strict=False)
+        .cast(pl.Int64, strict=False)
+        .cast(pl.String)
+        .zip_with(is_short, ids)
+    )
 
 
 def _fingerprints(texts: pl.Series) -> pl.Series:

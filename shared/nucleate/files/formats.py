@@ -10,8 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from nucleate.files.delimited import read_delimited
-from nucleate.files.frames import read_parquet, read_rds, read_spss, read_stata
+from nucleate.files.frames import read_parquet, read_spss, read_stata
 from nucleate.files.lines import read_lines
+from nucleate.files.r_data import read_rds
 from nucleate.files.records import read_records
 from nucleate.files.table import (
     MOST_CHARACTERS,
@@ -60,7 +61,7 @@ def _open(path: Path, filename: str, layout: Layout, scratch: Path) -> Table:
         archive = zipfile.ZipFile(path)
         members = [member for member in archive.infolist() if _is_users_file(member)]
         check_size(sum(member.file_size for member in members), MOST_UNPACKED_BYTES)
-        if len(members) != 1 or _suffix(members[0].filename) in TEXT_FILES:
+        if len(members) != 1 or not _is_table(archive, members[0]):
             return _text_files(archive, members, layout)
         path, filename = _unpack(archive.open(members[0]), scratch), members[0].filename
     elif _suffix(filename) == ".gz":
@@ -90,6 +91,11 @@ def _is_users_file(member: zipfile.ZipInfo) -> bool:
     name = PurePosixPath(member.filename)
     hidden = any(part.startswith(".") or part == "__MACOSX" for part in name.parts)
     return not (member.is_dir() or hidden or name.name in ("Thumbs.db", "desktop.ini"))
+
+
+def _is_table(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    with archive.open(member) as file:
+        return _suffix(member.filename) not in TEXT_FILES or b"\t" in file.readline(10_000).strip()
 
 
 def _text_files(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], layout: Layout) -> Table:

@@ -1,7 +1,6 @@
-"""Formats with typed columns: Parquet, R, SPSS and Stata."""
+"""Formats with typed columns: Parquet, SPSS and Stata."""
 
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from nucleate.files.table import (
-    MOST_BYTES_READ_WHOLE,
     MOST_UNPACKED_BYTES,
     PLACE,
     SLICE_CHARACTERS,
@@ -21,7 +19,6 @@ from nucleate.files.table import (
     name_key,
     slices_of,
 )
-from nucleate.problems import Refused
 
 
 def read_parquet(path: Path, layout: Layout) -> Table:
@@ -50,41 +47,7 @@ def _text_column(values: pl.Series) -> pl.Series:
     return pl.Series(values.name, map(as_text, values.to_list()), pl.String)
 
 
-# The readers below need pandas, which takes a second to import, so each imports its own library.
-
-
-def read_rds(path: Path, layout: Layout) -> Table:
-    import rdata
-    from rdata.conversion import DEFAULT_CLASS_MAP
-
-    def moments(unit: str) -> Any:
-        def convert(numbers: Any, _attributes: Any) -> Any:
-            scale = {"D": 86_400_000, "s": 1_000}[unit]
-            times = pl.Series(numbers.tolist(), dtype=pl.Float64).fill_nan(None) * scale
-            return times.cast(pl.Int64).cast(pl.Datetime("ms")).to_numpy()
-
-        return convert
-
-    def long_integers(numbers: Any, _attributes: Any) -> Any:
-        """bit64 keeps the bits of an integer in a double, and the least one stands for NA."""
-        integers = pl.Series(numbers.view("int64").tolist())
-        return integers.set(integers == -(2**63), None).cast(pl.String).to_numpy()
-
-    check_size(path.stat().st_size, MOST_BYTES_READ_WHOLE, "Save it as Parquet or CSV.")
-    classes: dict[str | bytes, Any] = {
-        "Date": moments("D"),
-        "POSIXct": moments("s"),
-        "integer64": long_integers,
-    }
-    with warnings.catch_warnings(action="ignore"):  # it warns of each class that it passes over
-        frame = rdata.read_rds(
-            path,
-            constructor_dict={**DEFAULT_CLASS_MAP, **classes},
-            default_encoding=layout.encoding,
-        )
-    if not hasattr(frame, "columns"):
-        raise Refused("The R object is not a data frame.", "Save one with saveRDS(data.frame(x)).")
-    return _pandas_table(frame.columns, [frame])
+# The readers below need pandas, which takes a second to import, so they import their library.
 
 
 def read_spss(path: Path, layout: Layout) -> Table:
@@ -107,13 +70,9 @@ def _readstat_table(read: Any, path: Path, layout: Layout) -> Table:
     chunks = pyreadstat.read_file_in_chunks(
         read, str(path), SLICE_ROWS, apply_value_formats=True, encoding=encoding
     )
-    return _pandas_table(about.column_names, (frame for frame, _ in chunks))
-
-
-def _pandas_table(columns: Iterable[Any], frames: Iterable[Any]) -> Table:
     rows = (
         [as_text(value) for value in row]
-        for frame in frames
+        for frame, _ in chunks
         for row in frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     )
-    return Table([str(name) for name in columns], slices_of(enumerate(rows, 1)))
+    return Table(about.column_names, slices_of(enumerate(rows, 1)))

@@ -47,8 +47,22 @@ def grid_table(rows: Iterable[Row], layout: Layout, place: str) -> Table:
     start = header_of(top, layout)
     number, columns = top[start]
     notes = [f"The header is {place} {number}; what is above it was left out."] if start else []
-    body = _even(chain(top[start + 1 :], rows), columns, place)
+    below = top[start + 1 :]
+    if any(cell.startswith('{"ImportId"') for _, cells in below[1:2] for cell in cells):
+        notes.append("The two further header rows of a Qualtrics export were left out.")
+        below = below[2:]
+    body = _even(_without_repeats(chain(below, rows), columns, notes), columns, place)
     return Table(columns, slices_of(body), place, notes)
+
+
+def _without_repeats(rows: Iterable[Row], header: list[str], notes: list[str]) -> Iterator[Row]:
+    """Files that were joined end to end repeat their header."""
+    note = "Rows that repeat the header were left out."
+    for row in rows:
+        if row[1] != header or len(header) == 1:
+            yield row
+        elif note not in notes:
+            notes.append(note)
 
 
 def fits(cells: Sequence[str], columns: Sequence[str]) -> bool:

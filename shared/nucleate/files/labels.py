@@ -17,6 +17,7 @@ SPELLINGS = {
     **dict.fromkeys(["unsure", "?"], "unsure"),
     **dict.fromkeys(["skipped", "skip"], "skipped"),
 }
+UNDECIDED = [spelling for spelling, answer in SPELLINGS.items() if answer not in ("yes", "no")]
 BLANKS = ["", "na", "n/a", "nan"]
 ID_NAMES = ("document_id", "id")
 
@@ -64,7 +65,13 @@ def read_labels(
         if not sum(map(len, parts)):
             raise Refused("It has no answers.", "Check the file.")
         answers = pl.concat(parts).sort(PLACE, "concept")
+        answers = answers.with_columns(pl.first("coder").over(pl.col("coder").str.to_lowercase()))
         _check_repeats(answers, table)
+    used = {*concepts, "concept", "answer", *(name_key(n) for n in (named_id, coder_column) if n)}
+    if not category_column and (
+        unused := [n for n in table.names if n and name_key(n) not in used]
+    ):
+        table.notes.append(f"Left out, since no concept has the name: {listed(unused)}.")
     if unknown:
         table.notes.append(f"Taken as no for every concept: {listed(sorted(unknown))}.")
     return LabelFile(
@@ -113,11 +120,14 @@ def _from_categories(
             else cell.strip("[]").replace(";", ",").replace("|", ",").split(",")
         )
         parts = [name for part in parts if (name := part.strip(" \"'"))]
-        unknown.update(part for part in parts if name_key(part) not in concepts)
+        unknown.update(part for part in parts if name_key(part) not in {*concepts, *UNDECIDED})
         named.append([concepts[key] for key in map(name_key, parts) if key in concepts])
     chosen = pl.lit(pl.Series(named, dtype=pl.List(pl.Int64)))
+    undecided = pl.when(pl.col(column).str.to_lowercase().is_in(UNDECIDED)).then(column)
     return pl.concat(
-        _cells(rows, pl.lit(number), chosen.list.contains(number).cast(pl.String))
+        _cells(
+            rows, pl.lit(number), undecided.otherwise(chosen.list.contains(number).cast(pl.String))
+        )
         for number in set(concepts.values())
     )
 

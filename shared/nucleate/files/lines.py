@@ -21,6 +21,10 @@ def read_lines(file: IO[bytes], encoding: str, longest: int = LONGEST_LINE) -> I
                     raise Refused(
                         f"Line {number} is longer than {longest:,} characters.", "Split it."
                     )
+                if number == 1 and line.startswith("ï»¿"):
+                    raise Refused(
+                        f"It is marked as utf-8, not {encoding}.", "Leave out `encoding`."
+                    )
                 yield line if number > 1 else line.removeprefix("\ufeff")
     except LookupError:
         raise Refused(

@@ -46,7 +46,22 @@ def _records(path: Path, layout: Layout) -> Iterator[tuple[int, dict[str, Any]]]
     for number, value in enumerate(_values(path, layout), 1):
         if not isinstance(value, dict):
             raise Refused(f"Record {number} is not an object.", EXPECTED)
-        yield number, value
+        yield number, dict(_flat(value, ""))
+
+
+def _flat(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Objects within it become columns like user.name, down to a few levels."""
+    for name, value in record.items():
+        if isinstance(value, dict) and prefix.count(".") < 2:
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _of_page(value: Any, layout: Layout) -> list[Any]:
+    """An API's page of results has its records under "data"."""
+    is_page = isinstance(value, dict) and layout.marks_of_header.isdisjoint(map(name_key, value))
+    return value["data"] if is_page and isinstance(value.get("data"), list) else [value]
 
 
 def _values(path: Path, layout: Layout) -> Iterator[Any]:
@@ -59,17 +74,25 @@ def _values(path: Path, layout: Layout) -> Iterator[Any]:
         return
     is_list = first[1].lstrip().startswith("[")
     if second and not is_list and (first[1].rstrip().endswith("}") or second[1].startswith("{")):
-        yield from (_parse(line, number) for number, line in chain([first, second], lines))
+        for number, line in chain([first, second], lines):
+            yield from _of_page(_parse(line, number), layout)
         return
     check_size(path.stat().st_size, MOST_BYTES_READ_WHOLE, "Save it as JSON Lines.")
     yield from _unwrap(_parse("".join(read()), 1), layout)
 
 
 def _unwrap(value: Any, layout: Layout) -> list[Any]:
-    """The records of a list, of {"data": [...]}, or of a data frame saved by column."""
+    """The records of a list, of {"data": [...]}, or of a data frame as pandas or R save it."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if value.keys() >= {"columns", "data"}:
+        return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in value["data"]]
     if layout.marks_of_header.isdisjoint(map(name_key, value)):
+        if all(
+            isinstance(v, dict) and layout.marks_of_header & set(map(name_key, v))
+            for v in value.values()
+        ):
+            return [{"key": key, **record} for key, record in value.items()]
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         return lists[0] if len(lists) == 1 else [value]
     if not all(isinstance(column, list | dict) for column in value.values()):

@@ -50,6 +50,7 @@ class Table:
     slices: Iterable[pl.DataFrame]
     place: str = "row"
     notes: list[str] = field(default_factory=list)
+    no_text: Sequence[str] = ("",)  # how the format writes a text that is missing
 
     def __post_init__(self) -> None:
         check_width(len(self.columns))
@@ -139,7 +140,7 @@ def as_text(value: Any) -> str:
         case date() | time():
             return value.isoformat()
         case bytes():
-            return value.decode()
+            return value.decode(errors="backslashreplace")
         case list() | dict():
             return as_text(json.dumps(value, ensure_ascii=False, default=as_text))
     return str(value)

@@ -4,8 +4,9 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from nucleate.files.grid import TOP_ROWS, filled_rows, grid_table, named_header
 from nucleate.files.table import (
@@ -63,5 +64,9 @@ def _sheet_name(book: CalamineWorkbook, layout: Layout) -> str:
 def _rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.start is not None:
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield number, [as_text(cell) for cell in cells]
+        rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True, empty_as_none=False)
+        for number, cells in enumerate(rows, 1):
+            yield (
+                number,
+                [as_text(cell.value if isinstance(cell, CellError) else cell) for cell in cells],
+            )

@@ -23,6 +23,7 @@ class Job:
     id: str
     lab: str
     kind: str
+    lane: Lane
     payload: dict[str, Any]
     state: State
     progress: float
@@ -38,7 +39,10 @@ class Job:
         """Why the job is not done."""
         if self.error:
             return Problem(**self.error)
-        return Problem("The job was cancelled.", "Ask again to start a new one.", 409)
+        remedy = "Ask again to start a new one."
+        if self.lane == "embedding":
+            remedy = "If its documents are in the corpus, POST to its /embeddings to finish them."
+        return Problem("The job was cancelled.", remedy, 409)
 
 
 class Signals(Protocol):

@@ -33,7 +33,7 @@ def centroid(examples: Floats) -> Floats:
 
 def fitted_edges(similarities: Floats) -> list[float]:
     """Bands of equal width, in hundredths, that span these similarities; the top one is open."""
-    lowest, highest = np.floor(100 * similarities.min()), 100 * similarities.max()
+    lowest, highest = min(99, np.floor(100 * similarities.min())), 100 * similarities.max()
     width = max(1, round((highest - lowest) / BANDS))
     return sorted({1.0, *(min(100, lowest + band * width) / 100 for band in range(BANDS))})
 

@@ -1,5 +1,6 @@
 """Commit a batch that was picked from a snapshot."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class NewRecord:
     picks: list[Pick]
     scored: Scored | None = None
     validation_id: str | None = None
+    doubtful: Collection[int] = ()
 
 
 def hand_out(tx: Connection, now: Snapshot, batch: NewRecord) -> str:
@@ -38,6 +40,7 @@ def hand_out(tx: Connection, now: Snapshot, batch: NewRecord) -> str:
         now.study,
         [batch.picks[position] for position in order],
         batch.sharing,
+        batch.doubtful,
         number=now.batch_number,
         purpose=batch.purpose,
         strategy=batch.strategy,

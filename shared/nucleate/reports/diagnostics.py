@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nucleate.methods.intervals import Interval
+from nucleate.methods.readings import Reading
 from nucleate.methods.stopping import Advice
 from nucleate.store.corpora import Corpus
 from nucleate.studies.study import Study
@@ -20,22 +21,28 @@ class Round:
 
 @dataclass(frozen=True)
 class BandShare:
-    """Of the uniform draws that one `strata` batch made in one band."""
+    """Of the uniform draws that one `strata` batch made in one band, with the documents' ids."""
 
     batch: int
+    batch_id: str
     lower: float
     upper: float
     coded: int
     relevant: int
     share: Interval
+    yes: list[str]
+    no: list[str]
 
 
 @dataclass(frozen=True)
 class ConceptDiagnostics:
+    """`reading` is of the bands of the latest `strata` batch."""
+
     concept: str
     advice: Advice
     rounds: list[Round]
     bands: list[BandShare]
+    reading: Reading | None
 
 
 @dataclass(frozen=True)

@@ -87,8 +87,10 @@ def _coding(facts: Facts) -> Iterator[str]:
     if alphas:
         span = " to ".join(dict.fromkeys(f"{alpha:.2f}" for alpha in (min(alphas), max(alphas))))
         yield f"On training texts coded more than once, Krippendorff's alpha was {span}."
-    if decided := facts.log.filter(kind="adjudication")["row"].n_unique():
-        yield f"{counted(decided, 'text')} went to adjudication; otherwise the majority decided."
+    if decided := facts.log.filter(pl.col("validation_id").is_null(), kind="adjudication")[
+        "row"
+    ].n_unique():
+        yield f"{counted(decided, 'training text')} went to adjudication."
     if facts.excluded:
         yield f"Answers of {counted(len(facts.excluded), 'coder')} were excluded."
     if len(facts.codebooks) > 1:
@@ -109,19 +111,36 @@ def _validation(facts: Facts) -> Iterator[str]:
     if by := request.get("period") or request.get("by"):
         design = f"a probability sample, stratified by {by} and score,"
     yield (
-        f"We then froze the classifier and drew {design} of "
+        f"For validation we froze the classifier and drew {design} of "
         f"{counted(latest.record.size, latest.unit)} "
         "without a training label; its labels never trained the classifier."
     )
     if top_ups := len(latest.record.batch_ids) - 1:
-        yield f"That includes {counted(top_ups, 'top-up')}, planned by the width of interval wanted."
+        yield f"That includes {counted(top_ups, 'top-up')}, planned by the width wanted."
+    returned = [latest.returned(k) for k in latest.concepts]
+    if lacking := max((one.unsure + one.skipped + one.unreturned for one in returned), default=0):
+        yield f"For a concept, up to {lacking:,} of them have no yes or no."
+    yeses, alone = sum(one.yes for one in returned), sum(one.unconfirmed for one in returned)
     if latest.coders < 2:
         yield "Its labels are one coder's judgement."
-    elif latest.record.double_coding:
-        yield "Every positive and a random fifth of the rest went to a second coder."
+    else:
+        yield (
+            f"Of its {yeses:,} positive labels, {yeses - alone:,} were confirmed by a second coder "
+            "or adjudicated."
+        )
+    if others := [facts.study.names[k] for k in facts.study.active if k not in latest.concepts]:
+        yield f"It does not cover {', '.join(others)}, which came later."
+    later = facts.log.filter(
+        pl.col("number") > latest.record.log_length, pl.col("validation_id").is_null()
+    )
+    if changed := later["row"].drop_nulls().n_unique():
+        yield (
+            f"Training labels of {counted(changed, 'text')} came or changed after the freeze; "
+            "accuracy is of the frozen classifier."
+        )
     yield (
         "Prevalence, precision and recall are design-weighted estimates, with 95% intervals from a "
         "stratified Bayesian bootstrap that allows for positives in strata where none was seen."
     )
     if len(facts.validations) > 1:
-        yield f"This was the last of {len(facts.validations)} validations, all of which are reported."
+        yield f"This was the last of {len(facts.validations)} validations, and all are reported."

@@ -52,7 +52,8 @@ def _validation(returns: Returns) -> Iterator[Block]:
     yield (
         f"Estimates with 95% intervals, from a sample of {record.size:,}. Prevalence is of "
         f"{found.items[0].prevalence.denominator}. Accuracy is of the {returns.unit}s that had no "
-        "training label at the freeze."
+        f"training label at the freeze. It was coded under version {record.meanings_version} of "
+        "the codebook."
     )
     yield Grid(
         [
@@ -201,6 +202,8 @@ def _training(concept: ConceptDiagnostics) -> Iterator[Block]:
                 for name, b in zip(names, own, strict=True)
             ],
         )
+    if concept.reading:
+        yield concept.reading.words
 
 
 def _codebook(facts: Facts) -> Iterator[Block]:

@@ -216,6 +216,7 @@ validations = _record(
     _needed("codebook_version", Integer),
     _needed("documents", Integer),
     _needed("request", JSON),
+    _needed("meanings_version", Integer),  # of the codebook that its answers must follow
     _needed("double_coding", Boolean),
     UniqueConstraint("study_id", "number"),
 )
@@ -253,12 +254,11 @@ assignments = _record(
     _part_of("batch_id", "batches"),
     _needed("turn", BigInteger),
     _needed("row", Integer),
-    _needed("round", Integer),
     _needed("state", String, default="open"),
     _needed("named", Boolean, default=False),
     _needed("planned", Boolean, default=False),  # with the batch, and not for what happened later
     Column("coder", String),
-    Column("replaces", String),
+    _needed("spare", Boolean, default=False),  # asked for since an answer was lacking
     Column("codebook_version", Integer),
     Column("reserved_until", Moment),
     Column("answered_at", Moment),

@@ -7,10 +7,12 @@ import polars as pl
 from pydantic import Field
 from sqlalchemy import Connection, select
 
+from nucleate.problems import Conflict, listed
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
 from nucleate.store.tables import validations
 from nucleate.studies.answers import add_labels
+from nucleate.studies.batches import validated_rows
 from nucleate.studies.items import Item, items_of
 from nucleate.studies.labels import counted_votes, settle, standing_entries
 from nucleate.studies.requests import MOST_LABELS, Answer, Body, Id, NewLabel, NewLabels, Note
@@ -89,6 +91,17 @@ def shown(queue: pl.DataFrame, study: Study, documents: Documents) -> list[Dispu
 def decide(
     tx: Connection, study: Study, documents: Documents, account: Account, request: Decisions
 ) -> int:
+    if request.batch_id is None:
+        ids = [decision.document_id for decision in request.decisions]
+        apart = validated_rows(tx, study) - set(standing_entries(tx, study, None)["row"])
+        if sampled := [
+            id_ for id_, row in zip(ids, documents.rows_of(ids), strict=True) if row in apart
+        ]:
+            raise Conflict(
+                f"The document {listed(sampled, 5)} was coded for a validation, whose labels must "
+                "never train.",
+                "Send the decision with the batch_id that the queue gives.",
+            )
     labels = [NewLabel(**decision.model_dump()) for decision in request.decisions]
     new = NewLabels(labels=labels, batch_id=request.batch_id)
     return add_labels(tx, study, documents, account, new, "adjudication")

@@ -1,7 +1,7 @@
 """Check answers and add them to the log."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -13,6 +13,7 @@ from nucleate.store.tables import batch_items, batches, examples, searches
 from nucleate.studies.assignments import fulfil, open_rows
 from nucleate.studies.log import append
 from nucleate.studies.requests import Answer, NewExamples, NewLabels
+from nucleate.studies.requeueing import requeue
 from nucleate.studies.study import Study
 
 
@@ -110,8 +111,14 @@ def add_to_batch(
     count = append(
         tx, study, account, entries_of(study, labels, kind=kind, origin="batch", **links)
     )
-    answered = [(given.row, given.coder, "yes" in given.answers.values()) for given in labels]
-    fulfil(tx, batch_id, answered, version, is_final=kind == "adjudication")
+    if kind == "answer":
+        fulfil(tx, batch_id, [(given.row, given.coder) for given in labels])
+    requeue(
+        tx,
+        replace(study, log_length=study.log_length + count),
+        batch_id,
+        {given.row for given in labels},
+    )
     return count
 
 

@@ -1,20 +1,20 @@
 """Who codes what. Each answer that a batch wants is one assignment, whose id is the coder's key.
 
 An assignment is `open`, then `out` with a coder, then `answered`. One that is no longer wanted, or
-that went to another coder, is `void`. Its `round` is the codebook version that asked for it.
+that went to another coder, is `void`. One whose answer no longer counts is `outdated`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, exists, select
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select
 
 from nucleate.problems import Refused, listed
-from nucleate.store.tables import accounts, assignments, batches, now, tokens, validations
-from nucleate.studies.log import entry, exclusions
+from nucleate.store.tables import accounts, assignments, batches, now, tokens
+from nucleate.studies.log import entry, exclusions, not_withdrawn
 from nucleate.studies.requests import MOST_ITEMS, Sharing
 from nucleate.studies.study import Study
 
@@ -41,9 +41,18 @@ def check_coders(tx: Connection, study: Study, names: Iterable[str]) -> None:
 
 
 def share(
-    tx: Connection, study: Study, batch_id: str, number: int, rows: Sequence[int], sharing: Sharing
+    tx: Connection,
+    study: Study,
+    batch_id: str,
+    number: int,
+    rows: Sequence[int],
+    sharing: Sharing,
+    doubtful: Collection[int],
 ) -> None:
-    """Make a batch's assignments. Named coders get equal loads, and each pair equal overlap."""
+    """Make a batch's assignments. Named coders get equal loads, and each pair equal overlap.
+
+    The `doubtful` rows are coded twice on top of the overlap.
+    """
     named = list(dict.fromkeys(sharing.coders or []))
     check_coders(tx, study, named)
     overlap = study.team.overlap if sharing.overlap is None else sharing.overlap
@@ -52,6 +61,7 @@ def share(
         raise Refused("Overlap needs two coders or more.", "Add a coder, or set overlap to 0.")
     rng = np.random.default_rng([study.seed, number, 1])
     doubled = set(rng.permutation(len(rows))[: round(overlap * len(rows))].tolist())
+    doubled |= {position for position, row in enumerate(rows) if row in doubtful}
     saw = select(entry.row, entry.coder).where(_answered_now(study), entry.coder.in_(named))
     is_validation = tx.scalar(select(batches.c.validation_id).filter_by(id=batch_id))
     seen = set() if is_validation else {tuple(pair) for pair in tx.execute(saw)}
@@ -74,7 +84,7 @@ def share(
                 chosen.append(coder)
             turn = number * MOST_ITEMS * 10 + position
             made.append({"turn": turn, "row": rows[position], "coder": coder, "named": bool(coder)})
-    common = {"study_id": study.id, "batch_id": batch_id, "round": study.codebook_version}
+    common = {"study_id": study.id, "batch_id": batch_id}
     tx.execute(assignments.insert().values(planned=True, **common), made)
 
 
@@ -83,9 +93,7 @@ def take(tx: Connection, study: Study, coder: str, size: int) -> list[Assignment
     own = select(assignments).filter_by(study_id=study.id).order_by(slot.turn)
     held = list(tx.execute(own.filter_by(state="out", coder=coder).limit(size)))
     keys, items = [one.id for one in held], {(one.batch_id, one.row) for one in held}
-    is_open = (slot.state == "open") & (~slot.named | (slot.coder == coder))
-    has_lapsed = (slot.state == "out") & ~slot.named & (slot.reserved_until < now())
-    for free in (has_lapsed & (slot.coder != coder), is_open):
+    for free in _free_for(coder):
         while len(keys) < size:
             query = own.where(free, is_new_to(study, coder), slot.id.not_in(keys))
             found = tx.execute(query.limit(size - len(keys))).all()
@@ -95,20 +103,34 @@ def take(tx: Connection, study: Study, coder: str, size: int) -> list[Assignment
                 if (one.batch_id, one.row) not in items:
                     items.add((one.batch_id, one.row))
                     keys.append(one.id if one.state == "open" else pass_on(tx, one))
-                    _update(tx, slot.id == keys[-1], coder=coder)
+                    update(tx, slot.id == keys[-1], coder=coder)
     until = now() + timedelta(minutes=study.team.reservation_minutes)
     reserved = {"reserved_until": until, "codebook_version": study.codebook_version}
-    _update(tx, slot.id.in_(keys), state="out", **reserved)
+    update(tx, slot.id.in_(keys), state="out", **reserved)
     return list(tx.execute(own.where(slot.id.in_(keys))))
 
 
+def left_for(tx: Connection, study: Study, coder: str) -> int:
+    """How many more items the coder could get."""
+    if coder in exclusions(tx, study):
+        return 0
+    items = select(func.count(slot.turn.distinct())).where(slot.study_id == study.id, is_waiting)
+    return tx.scalars(items.where(or_(*_free_for(coder)), is_new_to(study, coder))).one()
+
+
+def _free_for(coder: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
+    has_lapsed = (slot.state == "out") & ~slot.named & (slot.reserved_until < now())
+    is_open = (slot.state == "open") & (~slot.named | (slot.coder == coder))
+    return has_lapsed & (slot.coder != coder), is_open
+
+
 def is_new_to(study: Study, coder: str) -> ColumnElement[bool]:
-    """Nobody gets an item twice, but for a new validation or under a new codebook."""
+    """Nobody gets an item twice, unless it is for a new validation or their answer is void."""
     other = assignments.alias().c
     had = exists().where(
         other.batch_id == slot.batch_id,
         other.row == slot.row,
-        other.round == slot.round,
+        other.state != "outdated",
         other.coder == coder,
         other.id != slot.id,
     )
@@ -118,18 +140,20 @@ def is_new_to(study: Study, coder: str) -> ColumnElement[bool]:
 
 
 def _answered_now(study: Study) -> ColumnElement[bool]:
-    is_current = entry.codebook_version == study.codebook_version
+    is_current = (entry.codebook_version >= study.asked_since) & not_withdrawn(
+        study, study.log_length
+    )
     return (entry.study_id == study.id) & (entry.kind == "answer") & is_current
 
 
 def ask_again(tx: Connection, one: Assignment, **changes: Any) -> str:
-    same = {name: one._mapping[name] for name in ("study_id", "batch_id", "turn", "row", "round")}
+    same = {name: one._mapping[name] for name in ("study_id", "batch_id", "turn", "row", "spare")}
     return str(tx.scalars(assignments.insert().returning(slot.id), same | changes).one())
 
 
 def pass_on(tx: Connection, one: Assignment) -> str:
     """A fresh assignment in place of one that a coder may have seen, whose key stops working."""
-    _update(tx, slot.id == one.id, state="void", coder=one.coder if one.state == "out" else None)
+    update(tx, slot.id == one.id, state="void", coder=one.coder if one.state == "out" else None)
     return ask_again(tx, one)
 
 
@@ -141,51 +165,32 @@ def reassign(tx: Connection, study: Study, coder: str, to: str | None, batch_id:
     for one in moved:
         key = pass_on(tx, one)
         if to:
-            _update(tx, (slot.id == key) & is_new_to(study, to), coder=to, named=True)
+            update(tx, (slot.id == key) & is_new_to(study, to), coder=to, named=True)
     return len(moved)
 
 
-def fulfil(
-    tx: Connection,
-    batch_id: str,
-    answers: Sequence[tuple[int, str, bool]],
-    version: int,
-    is_final: bool,
-) -> None:
-    """Close assignments for (row, coder, said yes), whichever way the answers came.
-
-    An answer uses the coder's own assignment, or else one that is not out with somebody. A yes in a
-    validation with double coding asks for a second coder.
-    """
-    rows = {row for row, _, _ in answers}
-    these = (slot.batch_id == batch_id) & slot.row.in_(rows) & (slot.round <= version)
-    if is_final:
-        return cancel(tx, these)
-    doubles = select(validations.c.double_coding).join(batches).where(batches.c.id == batch_id)
-    confirms = tx.scalar(doubles)
+def fulfil(tx: Connection, batch_id: str, answers: Sequence[tuple[int, str]]) -> None:
+    """Close the assignments of (row, coder): their own, or else one that nobody has out."""
+    live = (slot.batch_id == batch_id) & (is_waiting | (slot.state == "answered"))
     by_row: dict[int, list[Assignment]] = defaultdict(list)
-    for one in tx.execute(select(assignments).where(these, slot.state != "void")):
+    for one in tx.execute(
+        select(assignments).where(live, slot.row.in_({row for row, _ in answers}))
+    ):
         by_row[one.row].append(one)
     closed: dict[str, str] = {}
-    for row, coder, said_yes in answers:
-        newest = max((one.round for one in by_row[row]), default=0)
-        wanted = [one for one in by_row[row] if one.round == newest]
-        own = [one for one in wanted if closed.get(one.id, one.coder) == coder]
-        spare = [one for one in wanted if one.state != "answered" and one.id not in closed]
-        for one in (own or sorted(spare, key=lambda one: (one.state == "out", one.named)))[:1]:
+    for row, coder in answers:
+        own = [one for one in by_row[row] if closed.get(one.id, one.coder) == coder]
+        free = [one for one in by_row[row] if one.state != "answered" and one.id not in closed]
+        for one in (own or sorted(free, key=lambda one: (one.state == "out", one.named)))[:1]:
             if one.state != "answered":
                 closed[one.id] = coder
-        if confirms and said_yes and len(wanted) == 1:
-            key = ask_again(tx, wanted[0])
-            by_row[row].append(tx.execute(select(assignments).filter_by(id=key)).one())
     for coder in set(closed.values()):
         keys = [key for key, by in closed.items() if by == coder]
-        _update(tx, slot.id.in_(keys), state="answered", coder=coder, answered_at=now())
-    return None
+        update(tx, slot.id.in_(keys), state="answered", coder=coder, answered_at=now())
 
 
 def cancel(tx: Connection, which: ColumnElement[bool]) -> None:
-    _update(tx, which & is_waiting, state="void")
+    update(tx, which & is_waiting, state="void")
 
 
 def open_rows(tx: Connection, study: Study, *of_batches: ColumnElement[bool]) -> set[int]:
@@ -193,5 +198,5 @@ def open_rows(tx: Connection, study: Study, *of_batches: ColumnElement[bool]) ->
     return set(tx.scalars(query.where(*of_batches)))
 
 
-def _update(tx: Connection, which: ColumnElement[bool], **values: Any) -> None:
+def update(tx: Connection, which: ColumnElement[bool], **values: Any) -> None:
     tx.execute(assignments.update().where(which).values(values))

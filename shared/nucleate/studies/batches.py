@@ -1,6 +1,6 @@
 """The record of a batch, and which documents may go into the next."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -18,6 +18,7 @@ from nucleate.studies.assignments import cancel, is_waiting, open_rows, share, s
 from nucleate.studies.items import Item, items_of
 from nucleate.studies.log import is_stale
 from nucleate.studies.requests import Sharing
+from nucleate.studies.requeueing import requeue_all
 from nucleate.studies.study import Study
 
 
@@ -84,23 +85,31 @@ def next_number(tx: Connection, study: Study) -> int:
     return (tx.scalar(select(func.max(batches.c.number)).filter_by(study_id=study.id)) or 0) + 1
 
 
+def validated_rows(tx: Connection, study: Study) -> set[int]:
+    validates = (batches.c.study_id == study.id) & batches.c.validation_id.is_not(None)
+    return set(tx.scalars(select(batch_items.c.row).join(batches).where(validates)))
+
+
 def spoken_for(tx: Connection, study: Study, groups: Rows) -> Mask:
     """Whether each document, or one of its group, is waiting for a coder or was ever validated."""
-    validated = (batches.c.study_id == study.id) & batches.c.validation_id.is_not(None)
-    sampled = tx.scalars(select(batch_items.c.row).join(batches).where(validated))
-    rows = np.array([*open_rows(tx, study), *sampled], np.int64)
+    rows = np.array([*open_rows(tx, study), *validated_rows(tx, study)], np.int64)
     mask = np.zeros(len(groups), bool)
     mask[groups[rows[rows < len(groups)]]] = True
     return mask[groups]
 
 
 def record_batch(
-    tx: Connection, study: Study, picks: Sequence[Pick], sharing: Sharing, **values: Any
+    tx: Connection,
+    study: Study,
+    picks: Sequence[Pick],
+    sharing: Sharing,
+    doubtful: Collection[int],
+    **values: Any,
 ) -> str:
     batch = insert(tx, batches, study_id=study.id, log_length=study.log_length, **values)
     rows = [{"position": position, **vars(pick)} for position, pick in enumerate(picks)]
     tx.execute(batch_items.insert().values(batch_id=batch.id), rows)
-    share(tx, study, batch.id, batch.number, [pick.row for pick in picks], sharing)
+    share(tx, study, batch.id, batch.number, [pick.row for pick in picks], sharing, doubtful)
     return str(batch.id)
 
 
@@ -126,3 +135,8 @@ def release(tx: Connection, study: Study, batch_id: str) -> None:
     own = batches.update().filter_by(id=batch_id, study_id=study.id, released_at=None)
     tx.execute(own.values(released_at=now()))
     cancel(tx, (slot.study_id == study.id) & (slot.batch_id == batch_id))
+
+
+def reopen(tx: Connection, study: Study, batch_id: str) -> None:
+    tx.execute(batches.update().filter_by(id=batch_id, study_id=study.id).values(released_at=None))
+    requeue_all(tx, study.id)

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, select
 
 from nucleate.problems import Refused
 from nucleate.store.database import from_row
-from nucleate.store.tables import assignments, batches, codebooks, validations
-from nucleate.studies.assignments import ask_again, cancel, slot
+from nucleate.store.tables import codebooks, validations
 from nucleate.studies.requests import MOST_CONCEPTS, MOST_ITEMS, Body, Name, NewConcept, Note
+from nucleate.studies.requeueing import requeue_all
 from nucleate.studies.study import Concept, Study, record_codebook
 
 Meaning = Literal["same", "widened", "narrowed", "shifted"]
@@ -80,6 +80,7 @@ def revise(tx: Connection, study: Study, request: CodebookChange) -> None:
             if change.concept in request.meanings
             else old.meanings,
             retired=old.retired if change.retired is None else change.retired,
+            restored=version if old.retired and change.retired is False else old.restored,
         )
     concepts += [Concept(new.name, new.definition, [version]) for new in request.add]
     if concepts == study.concepts:
@@ -90,16 +91,10 @@ def revise(tx: Connection, study: Study, request: CodebookChange) -> None:
             "Make a new study.",
         )
     record_codebook(tx, study.id, version, concepts, request.note)
-    if request.meanings:
-        _recode_validation(tx, study, version)
-
-
-def _recode_validation(tx: Connection, study: Study, version: int) -> None:
-    """All of the latest validation, since recoding a chosen part would bias its estimates."""
-    newest = select(validations.c.id).filter_by(study_id=study.id)
-    latest = newest.order_by(validations.c.number.desc()).limit(1).scalar_subquery()
-    of_latest = slot.batch_id.in_(select(batches.c.id).where(batches.c.validation_id == latest))
-    planned = tx.execute(select(assignments).where(of_latest, slot.planned)).all()
-    cancel(tx, of_latest)
-    for one in planned:
-        ask_again(tx, one, round=version)
+    # The latest validation is recoded whole, since recoding a chosen part would bias its estimates.
+    own = select(validations.c.id).filter_by(study_id=study.id)
+    latest = own.order_by(validations.c.number.desc()).limit(1).scalar_subquery()
+    tx.execute(
+        validations.update().where(validations.c.id == latest).values(meanings_version=version)
+    )
+    requeue_all(tx, study.id)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, select
 
 from nucleate.files.units import PARENT, in_context
 from nucleate.problems import Conflict, Forbidden, Missing, Refused, listed
@@ -14,7 +14,7 @@ from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
 from nucleate.store.tables import assignments
 from nucleate.studies.answers import Given, add_to_batch
-from nucleate.studies.assignments import Assignment, is_new_to, slot, take
+from nucleate.studies.assignments import Assignment, left_for, slot, take
 from nucleate.studies.log import entry, exclusions
 from nucleate.studies.requests import Answer, Answers, Body, Id, Note, Query, Seconds
 from nucleate.studies.study import Study
@@ -94,13 +94,7 @@ def next_items(
 ) -> Assigned:
     _check_included(tx, study, coder)
     items = [_blind(study, documents, one) for one in take(tx, study, coder.name, size)]
-    return Assigned(codebook_of(study), items, waiting_for(tx, study, coder))
-
-
-def waiting_for(tx: Connection, study: Study, coder: Account) -> int:
-    theirs = (slot.state == "open") & (~slot.named | (slot.coder == coder.name))
-    query = select(func.count(slot.turn.distinct())).where(slot.study_id == study.id, theirs)
-    return tx.scalars(query.where(is_new_to(study, coder.name))).one()
+    return Assigned(codebook_of(study), items, left_for(tx, study, coder.name))
 
 
 def add_answer(tx: Connection, study: Study, coder: Account, new: NewAnswer) -> int:
@@ -108,13 +102,17 @@ def add_answer(tx: Connection, study: Study, coder: Account, new: NewAnswer) -> 
     own = select(assignments).filter_by(id=new.key, study_id=study.id, coder=coder.name)
     if (one := tx.execute(own).first()) is None or one.codebook_version is None:
         raise Missing("item of yours with the key", new.key)
-    if one.state == "void":
+    if one.state in ("void", "outdated"):
         raise Conflict(
             "This item has gone to another coder, or is no longer needed.",
             "Ask for the next one.",
         )
-    version = max(new.codebook_version or one.codebook_version, one.round)
-    asked = [k for k in study.active if study.concepts[k].meanings[0] <= version]
+    version = new.codebook_version or one.codebook_version
+    asked = [
+        k
+        for k in study.active
+        if max(study.concepts[k].meanings[0], study.concepts[k].restored) <= version
+    ]
     answers = new.answers or dict.fromkeys((study.names[k] for k in asked), "skipped")
     unanswered = set(asked) - set(map(study.number_of, answers))
     if unanswered and not (study.exclusive and "yes" in answers.values()):

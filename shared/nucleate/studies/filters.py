@@ -1,6 +1,7 @@
 """Select documents by their metadata."""
 
 import re
+from calendar import monthrange
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
@@ -15,7 +16,7 @@ from nucleate.problems import Refused, quoted
 from nucleate.store.documents import Documents
 from nucleate.studies.requests import Between, Condition, Value
 
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 
 
 def selected(documents: Documents, where: Mapping[str, Condition] | None) -> Mask:
@@ -43,8 +44,10 @@ def _among(values: pl.Series, wanted: Sequence[Value]) -> pl.Series:
     if values.name == "id":
         return values.is_in(texts.implode())
     kept = values.str.normalize("NFC").str.to_lowercase().is_in(texts.str.to_lowercase().implode())
-    if dates := [_date(text) for text in texts if ISO_DATE.fullmatch(text)]:
-        kept |= as_dates(values).is_in(dates)
+    # A value like 2019-20 may be a season, spelt so in the column.
+    for text in texts.filter(texts.str.contains(f"^{ISO_DATE.pattern}$")):
+        if len(text) > len("2024-01") or text not in values:
+            kept |= as_dates(values).is_between(*_days(text))
     if numbers := [_number(v) for v in wanted if not isinstance(v, str | bool)]:
         try:
             kept |= as_numbers(values).is_in(numbers)
@@ -56,21 +59,23 @@ def _among(values: pl.Series, wanted: Sequence[Value]) -> pl.Series:
 
 def _between(values: pl.Series, ends: Between) -> pl.Series:
     given = [end for end in (ends.min, ends.max) if end is not None]
-    of_dates = any(ISO_DATE.fullmatch(str(end)) for end in given)
-    read, end_of = (as_dates, _date) if of_dates else (as_numbers, _number)
-    readings = read(values) if given else values
-    kept = readings.is_not_null()
-    if ends.min is not None:
-        kept &= readings >= end_of(ends.min)
-    if ends.max is not None:
-        kept &= readings <= end_of(ends.max)
-    return kept
+    if any(ISO_DATE.fullmatch(str(end)) for end in given):
+        first = date.min if ends.min is None else _days(ends.min)[0]
+        last = date.max if ends.max is None else _days(ends.max)[1]
+        return as_dates(values).is_between(first, last)
+    low = -np.inf if ends.min is None else _number(ends.min)
+    high = np.inf if ends.max is None else _number(ends.max)
+    return as_numbers(values).is_between(low, high) if given else values.is_not_null()
 
 
-def _date(value: Value) -> date:
+def _days(value: Value) -> tuple[date, date]:
+    """The first and last day of a day or a month."""
     with suppress(ValueError):
-        return date.fromisoformat(str(value))
-    raise Refused(f"{quoted(str(value))} is not a date.", "Write dates like 2024-01-31.")
+        if len(text := str(value)) > len("2024-01"):
+            return date.fromisoformat(text), date.fromisoformat(text)
+        first = date.fromisoformat(f"{text}-01")
+        return first, first.replace(day=monthrange(first.year, first.month)[1])
+    raise Refused(f"{quoted(str(value))} is not a date.", "Write dates like 2024-01-31 or 2024-01.")
 
 
 def _number(value: Value) -> float:

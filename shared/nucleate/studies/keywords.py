@@ -10,8 +10,8 @@ from nucleate.methods.words import UNSPACED
 from nucleate.problems import Refused
 
 MOST_TOKENS, MOST_BRACKETS, LONGEST_TERM = 500, 20, 200
-TOKEN = re.compile(r'["“„][^"“”„]*["”“]|[(),;]|-(?=[\w"“„(])|[^\s(),;"“”„]+')
-EITHER = ("OR", ",", ";")
+TOKEN = re.compile(r'["“„][^"“”„]*["”“]|[(),;|]|-(?=[\w"“„(])|(?:\d,\d{3}|[^\s(),;|"“”„])+')
+EITHER = ("OR", ",", ";", "|")
 SYNTAX = 'Write it like: (immigra* OR "asylum seeker") AND border NOT football.'
 
 
@@ -29,30 +29,24 @@ def matching(texts: pl.Series, query: str) -> Mask:
 
 
 def _any_of(tokens: deque[str]) -> pl.Expr:
-    options = []
+    """An exclusion applies to the whole search, or to the whole bracket that it is in."""
+    options: list[list[pl.Expr]] = [[]]
+    unwanted: list[pl.Expr] = []
+    negated = False
     while tokens and tokens[0] != ")":
-        if tokens[0] in EITHER:
-            tokens.popleft()
-        else:
-            options.append(_all_of(tokens))
-    if not options:
-        raise Refused("The search, or a bracket in it, has no word to look for.", SYNTAX)
-    return pl.any_horizontal(options)
-
-
-def _all_of(tokens: deque[str]) -> pl.Expr:
-    needs, negated = [], False
-    while tokens and tokens[0] not in (")", *EITHER):
         token = tokens.popleft()
-        if token in ("NOT", "-"):
+        if token.upper() in EITHER:
+            options.append([])
+        elif token.upper() in ("NOT", "-"):
             negated = not negated
-        elif token != "AND":
+        elif token.upper() not in ("AND", "&"):
             need = _bracket(tokens) if token == "(" else _term(token)
-            needs.append(~need if negated else need)
+            (unwanted if negated else options[-1]).append(~need if negated else need)
             negated = False
-    if negated or not needs:
-        raise Refused("An AND or NOT in the search has no word to apply to.", SYNTAX)
-    return pl.all_horizontal(needs)
+    wanted = [pl.all_horizontal(needs) for needs in options if needs]
+    if negated or not (wanted or unwanted):
+        raise Refused("The search, or a NOT or bracket in it, has no word to look for.", SYNTAX)
+    return pl.all_horizontal(*([pl.any_horizontal(wanted)] if wanted else []), *unwanted)
 
 
 def _bracket(tokens: deque[str]) -> pl.Expr:
@@ -64,6 +58,8 @@ def _bracket(tokens: deque[str]) -> pl.Expr:
 
 
 def _term(token: str) -> pl.Expr:
+    if re.fullmatch(r"(?i)(near|w)/\d+", token):
+        raise Refused(f"There is no operator {token}.", SYNTAX)
     term = " ".join(token.strip('"“”„').split())
     core = term.strip("* ")
     if not core or len(core) > LONGEST_TERM or core.count("*") > 5:
@@ -71,7 +67,7 @@ def _term(token: str) -> pl.Expr:
             f"A term needs 1 to {LONGEST_TERM} characters, and at most five inner asterisks.",
             SYNTAX,
         )
-    special = {"*": r"\w*", " ": r"[\s-]+", "'": "['’]", "’": "['’]"}
+    special = {"*": r"\w*", " ": r"[\s-]+", "'": "['’]", "’": "['’]", "i": "[iİ]"}
     body = "".join(special.get(sign) or pl.escape_regex(sign) for sign in core)
     return pl.col("text").str.contains(f"(?i){_edge(term[0])}{body}{_edge(term[-1])}")
 

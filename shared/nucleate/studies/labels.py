@@ -61,7 +61,7 @@ def votes(entries: pl.DataFrame, study: Study, keep: Literal["first", "last"]) -
 def counted_votes(entries: pl.DataFrame, study: Study) -> pl.LazyFrame:
     """Each voter's latest. Answers under a later meaning of a concept replace those before it."""
     under = [
-        (number, version, max(meaning for meaning in concept.meanings if meaning <= version))
+        (number, version, concept.meaning_at(version))
         for number, concept in enumerate(study.concepts)
         for version in range(concept.meanings[0], study.codebook_version + 1)
     ]

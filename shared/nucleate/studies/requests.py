@@ -1,6 +1,6 @@
 """What users ask of a study. The API takes these, and jobs carry them."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,9 @@ from pydantic import (
     StrictInt,
     StrictStr,
     StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
@@ -55,9 +58,18 @@ class Between(Body):
     max: StrictStr | StrictInt | StrictFloat | None = None
 
 
+def _in_words(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(
+            'give a value, a list of values, or a range like {"min": 1, "max": 9}'
+        ) from None
+
+
 Condition = Value | Annotated[list[Value], Field(max_length=MOST_LABELS)] | Between
 Where = Annotated[
-    dict[str, Condition],
+    dict[str, Annotated[Condition, WrapValidator(_in_words)]],
     Field(max_length=20, description="For each column a value, a list of values or a range."),
 ]
 
@@ -86,7 +98,7 @@ class NewStudy(Body):
     concepts: Annotated[list[NewConcept], Field(min_length=1, max_length=MOST_CONCEPTS)]
     exclusive: Annotated[bool, Field(description="Whether one yes means no for the rest.")] = False
     seed: Seed | None = None
-    team: Team = Team()
+    team: Team = Field(default_factory=Team)
 
 
 class NewLabel(Body):

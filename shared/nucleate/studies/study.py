@@ -18,13 +18,20 @@ from nucleate.studies.requests import NewStudy, Team
 
 @dataclass(frozen=True)
 class Concept:
-    """`meanings` are the codebook versions that added it, and then changed what it covers."""
+    """`meanings` are the codebook versions that added it, and then changed what it covers.
+
+    `restored` is the version that last brought it back from retirement.
+    """
 
     name: str
     definition: str
     meanings: list[int]
     retired: bool = False
+    restored: int = 0
     former_names: list[str] = field(default_factory=list)
+
+    def meaning_at(self, version: int) -> int:
+        return max(meaning for meaning in self.meanings if meaning <= version)
 
     @property
     def description(self) -> str:
@@ -63,6 +70,11 @@ class Study:
     @property
     def active(self) -> list[int]:
         return [number for number, concept in enumerate(self.concepts) if not concept.retired]
+
+    @property
+    def asked_since(self) -> int:
+        """The codebook version since which coders have been asked what they are asked now."""
+        return max(max(c.meanings[-1], c.restored) for c in self.concepts if not c.retired)
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -9,12 +9,12 @@ from sqlalchemy import Connection, exists, select
 from nucleate.problems import Conflict, Refused, quoted
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
-from nucleate.store.tables import assignments
-from nucleate.studies.assignments import ask_again, cancel, is_waiting, reassign, slot, team_of
+from nucleate.studies.assignments import reassign, team_of
 from nucleate.studies.batches import release
-from nucleate.studies.log import append, entry, exclusions, not_withdrawn, read_log, standing
+from nucleate.studies.log import append, entry, exclusions, not_withdrawn, read_log
 from nucleate.studies.requests import MOST_LABELS, Body, Id, Name, Note
-from nucleate.studies.study import Study, get_study
+from nucleate.studies.requeueing import requeue_all
+from nucleate.studies.study import Study
 
 
 class Withdrawal(Body):
@@ -64,15 +64,18 @@ def withdraw(
     undone = read_log(tx, study, where, "number", "row", "concept", "validation_id")
     if undone.is_empty():
         raise Conflict("No label that still stands meets these conditions.", "See the label log.")
-    if request.batch_id and len(same) == 1 and not request.entries:
+    is_whole_batch = len(same) == 1 and not request.entries
+    if request.batch_id and is_whole_batch and not undone["validation_id"].count():
         release(tx, study, request.batch_id)
     about = {"kind": "withdrawal", "comment": request.reason}
     entries = (row | about for row in undone.rename({"number": "withdraws"}).to_dicts())
-    return append(tx, study, account, entries)
+    count = append(tx, study, account, entries)
+    requeue_all(tx, study.id)
+    return count
 
 
 def exclude(tx: Connection, study: Study, account: Account, request: Exclusion) -> int:
-    """Returns how many items went back to the queue since only this coder had coded them."""
+    """Returns how many items went back to the queue."""
     coder, since = request.coder, request.since
     has_coded = tx.scalar(select(exists().where(entry.study_id == study.id, entry.coder == coder)))
     if not (has_coded or coder in team_of(tx, study)):
@@ -84,22 +87,6 @@ def exclude(tx: Connection, study: Study, account: Account, request: Exclusion) 
     kind = "exclusion" if request.excluded else "inclusion"
     change = {"kind": kind, "coder": coder, "since": since, "comment": request.reason}
     append(tx, study, account, [change])
-    cancel(tx, (slot.study_id == study.id) & (slot.replaces == coder) & (slot.state == "open"))
-    if not request.excluded:
-        return 0
-    reassign(tx, study, coder, None, None)
-    return _requeue(tx, get_study(tx, study.id), coder)
-
-
-def _requeue(tx: Connection, study: Study, coder: str) -> int:
-    here = (entry.study_id == study.id, entry.batch_id == slot.batch_id, entry.row == slot.row)
-    is_covered = exists().where(*here, standing(tx, study))
-    was_wanted = exists().where(*here, not_withdrawn(study, study.log_length))
-    waiting = select(slot.batch_id, slot.row).where(slot.study_id == study.id, is_waiting)
-    asked = {tuple(item) for item in tx.execute(waiting)}
-    theirs = select(assignments).filter_by(study_id=study.id, coder=coder, state="answered")
-    alone = tx.execute(theirs.where(was_wanted, ~is_covered).order_by(slot.round)).all()
-    lost = {(one.batch_id, one.row): one for one in alone if (one.batch_id, one.row) not in asked}
-    for one in lost.values():
-        ask_again(tx, one, replaces=coder)
-    return len(lost)
+    if request.excluded:
+        reassign(tx, study, coder, None, None)
+    return requeue_all(tx, study.id)

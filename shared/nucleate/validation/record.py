@@ -25,6 +25,7 @@ class ValidationRecord:
     """It covers the corpus's first `documents`, and not the `uncovered` ones imported since.
 
     It is `stale` if a label that its model learnt from was undone, or a concept's meaning changed.
+    Its answers follow the meanings of the codebook's `meanings_version`.
     """
 
     id: str
@@ -34,6 +35,7 @@ class ValidationRecord:
     model_id: str
     log_length: int
     codebook_version: int
+    meanings_version: int
     documents: int
     uncovered: int
     size: int

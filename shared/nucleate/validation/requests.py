@@ -23,8 +23,10 @@ class Sampling(Body):
 
     @model_validator(mode="after")
     def _groups_are_strata(self) -> Self:
-        if (self.period and not self.by) or (self.by and self.design == "simple"):
-            raise ValueError("period needs by, and by needs a stratified design")
+        if self.period and not self.by:
+            raise ValueError("period needs by, the column of dates")
+        if self.by and self.design == "simple":
+            raise ValueError("a simple random sample cannot be spread over groups; leave out by")
         return self
 
 
@@ -33,9 +35,7 @@ class NewValidation(Sampling):
     coders: Annotated[Coders | None, Field(description="By default whoever asks next.")] = None
     double_coding: Annotated[
         bool | None,
-        Field(
-            description="Of every yes and a fifth of the rest; by default with two coders or more."
-        ),
+        Field(description="By default on with two coders or more."),
     ] = None
 
 

@@ -104,6 +104,8 @@ def _accuracy(observed: Observed, domain: Mask, unit: str, which: str) -> Accura
 
 
 def _judgement(returns: Returns, returned: Returned) -> str:
+    if not returned.yes + returned.no:
+        return "No yes or no has come back."
     if returns.coders < 2:
         return "One coder's judgement. The intervals do not allow for that coder's errors."
     if returned.unconfirmed:
@@ -122,8 +124,8 @@ def _notes(returns: Returns) -> list[str]:
         ),
         f"{record.uncovered:,} documents were imported after this validation, and it does not "
         "cover them.": record.uncovered > 0,
-        "Training labels were undone, or a concept's meaning changed, after the freeze. The "
-        "training labels count here as they were then.": record.stale,
+        "Training labels were undone, or a concept's meaning changed, after the freeze. Those "
+        "that were not coded anew count here as they were then.": record.stale,
     }
     return [note for note, applies in notes.items() if applies]
 

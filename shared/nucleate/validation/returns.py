@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from nucleate.files.units import PARENT
 from nucleate.methods.arrays import Mask
@@ -14,8 +14,14 @@ from nucleate.problems import Conflict, quoted
 from nucleate.store.corpora import get_corpus
 from nucleate.store.documents import Documents
 from nucleate.store.folder import Folder
-from nucleate.studies.assignments import slot
-from nucleate.studies.labels import counted_votes, is_decision, settle, standing_entries
+from nucleate.studies.labels import (
+    as_targets,
+    counted_votes,
+    current_labels,
+    is_decision,
+    settle,
+    standing_entries,
+)
 from nucleate.studies.study import Study
 from nucleate.validation.record import get_validation, read_frozen, sample_of
 
@@ -50,8 +56,12 @@ class Returns:
         entries = standing_entries(tx, study, validation_id)
         self.coders = entries.filter(~is_decision)["coder"].n_unique()
         self._labels = settle(counted_votes(entries, study))
-        asked = select(func.max(slot.round)).where(slot.batch_id.in_(self.record.batch_ids))
-        self._version = tx.scalars(asked).one()
+        # Which documents count as coded is frozen, but a label that was corrected since is taken.
+        frozen = self.frozen.coded
+        present = as_targets(current_labels(tx, study), len(frozen), len(study.concepts))[
+            :, : frozen.shape[1]
+        ]
+        self.coded = np.where(np.isnan(frozen) | np.isnan(present), frozen, present)
 
     def concept(self, name: str) -> int:
         if (number := self.study.number_of(name)) not in self.concepts:
@@ -60,7 +70,7 @@ class Returns:
 
     def labels(self, concept: int) -> pl.DataFrame:
         """A row for each sampled document. Answers under an outdated meaning have not returned."""
-        meaning = max(m for m in self.study.concepts[concept].meanings if m <= self._version)
+        meaning = self.study.concepts[concept].meaning_at(self.record.meanings_version)
         current = self._labels.filter(pl.col("meaning") >= meaning, concept=concept)
         return pl.DataFrame({"row": self.sample}).join(
             current, on="row", how="left", maintain_order="left"
@@ -72,7 +82,7 @@ class Returns:
         if self.documents.parent:
             clusters = self.documents.column(PARENT).gather(self.sample).rank("dense").to_numpy()
         frozen = self.frozen
-        calls, coded = frozen.calls[:, concept], frozen.coded[:, concept]
+        calls, coded = frozen.calls[:, concept], self.coded[:, concept]
         return Observed(frozen.strata, calls, coded, self.sample, answers.astype(int), clusters)
 
     def returned(self, concept: int) -> Returned:

@@ -1,6 +1,5 @@
-// A sign-in link holds its token after "#", which a browser never sends. It leaves the address bar.
-const token = new URLSearchParams(location.hash.slice(1)).get("token");
-history.replaceState(null, "", location.pathname);
+// Signed in as on the main page, if at all.
+const token = sessionStorage.token ?? localStorage.token;
 
 const ui = SwaggerUIBundle({
   url: "/v1/openapi.json",

@@ -1,0 +1,34 @@
+// Plan and draw a validation.
+
+import { card, choice, field, fill, form, h, para, soft, submit, table } from "../dom.js";
+import { post } from "../service.js";
+
+const PERIODS = [["", "Its values"], ["year", "Dates, by year"], ["quarter", "Dates, by quarter"], ["month", "Dates, by month"]];
+
+export function validateStep({ path, study, corpus, progress }) {
+  const plan = h("div", { role: "status" });
+  async function act(values) {
+    const by = values.get("by") || null;
+    const request = { size: +values.get("size"), by, period: (by && values.get("period")) || null };
+    if (values.has("plan")) {
+      const { items } = await post(`${path}/validation-plans`, request);
+      const rows = items.map((item) => [item.concept, `± ${(50 * item.prevalence).toFixed(1)} points`, `± ${(item.precision / 2).toFixed(2)}`, `± ${(item.recall / 2).toFixed(2)}`]);
+      fill(plan, table("Expected margins", ["Concept", by ? "Share, in the least certain group" : "Share of all texts", "Precision", "Recall"], rows), soft("These are rough: they trust the model."));
+    } else {
+      await post(`${path}/validations`, request);
+      location.hash = `#/study/${study.id}/coding`;
+    }
+  }
+  const groups = corpus.columns.length > 0 && [field("Compare groups by", choice("by", [["", "No groups"], ...corpus.columns])), field("Groups are", choice("period", PERIODS))];
+  return card(
+    "Validation",
+    para("Counting the model's hits can be wrong by a factor of two. For figures that you can publish, the model is frozen and a random sample is coded. Coders cannot tell these texts from others."),
+    progress.validations > 0 && h("p.note", {}, "This study has been validated. A new validation is a fresh sample, and the report lists every one."),
+    form(
+      act,
+      h("div.row", {}, field("Texts to code", h("input", { name: "size", type: "number", value: 600, min: 20, max: 5000, required: true })), groups),
+      h("div.row", {}, h("button", { name: "plan" }, "How precise would that be?"), submit("Freeze the model and draw the sample")),
+    ),
+    plan,
+  );
+}

@@ -1,0 +1,70 @@
+"""A table that is sent as a file, and a look at it before it is imported."""
+
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from functools import partial
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from litestar import Router, post
+from litestar.datastructures import UploadFile
+from litestar.params import MultipartBody
+from pydantic import ConfigDict, Field, WithJsonSchema
+
+from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.errors import MOST_UPLOAD_BYTES
+from nucleate.files.preview import Preview, preview
+from nucleate.files.table import Layout, tidy
+from nucleate.jobs.uploads import save
+from nucleate.problems import Refused
+from nucleate.studies.requests import Body
+
+T = TypeVar("T")
+
+
+class TableUpload(Body):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+    id_column: Annotated[str, Field(description="By default the column named id, if any.")] = ""
+    encoding: Annotated[str, Field(max_length=50)] = "utf-8"
+    header: Annotated[bool, Field(description="If false, columns are named 1, 2, ...")] = True
+    separator: Annotated[
+        str, Field(pattern='^([^"\r\n]|tab|)$', description="By default found from the file.")
+    ] = ""
+    sheet: Annotated[str, Field(description="By default the one with the named columns.")] = ""
+
+    @property
+    def filename(self) -> str:
+        return tidy(self.file.filename)[-200:]
+
+    def layout(self) -> Layout:
+        return Layout(
+            id_column=self.id_column or None,
+            encoding=self.encoding or "utf-8",
+            header=self.header,
+            separator=self.separator.replace("tab", "\t") or None,
+            sheet=self.sheet or None,
+        )
+
+
+def read_now(call: Call, upload: TableUpload, read: Callable[[Path, str], T]) -> tuple[T, str]:
+    """What `read` makes of the file's path and name, in another process; and the file's SHA-256."""
+    path = call.service.store.folder.draft()
+    try:
+        sha256 = save(upload.file.file, path)
+        return call.service.reader.call(read, path, upload.filename), sha256
+    except BrokenExecutor:
+        raise Refused(f"{upload.filename} cannot be read.", "Save it again, as CSV.") from None
+    finally:
+        path.unlink(missing_ok=True)
+
+
+@post("/previews", status_code=200, request_max_body_size=MOST_UPLOAD_BYTES, sync_to_thread=True)
+def preview_file(call: Caller, data: MultipartBody[TableUpload]) -> Preview:
+    """A file's columns and first rows. Nothing is kept."""
+    return read_now(call, data, partial(preview, layout=data.layout()))[0]
+
+
+router = Router("", route_handlers=[preview_file], tags=["corpora"])

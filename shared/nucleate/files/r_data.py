@@ -1,0 +1,110 @@
+"""R's data frames, as saveRDS writes them."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from nucleate.files.table import (
+    MOST_BYTES_READ_WHOLE,
+    Layout,
+    Table,
+    as_text,
+    check_size,
+    slices_of,
+)
+from nucleate.problems import Refused
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class _Frame:
+    columns: dict[str, list[Any]]
+
+
+def read_rds(path: Path, layout: Layout) -> Table:
+    import rdata  # with pandas, which takes a second to import
+
+    check_size(path.stat().st_size, MOST_BYTES_READ_WHOLE, "Save it as Parquet or CSV.")
+    classes: dict[str | bytes, Any] = {
+        "data.frame": _frame,
+        "factor": lambda codes, about: [k and about["levels"][k - 1] for k in _plain(codes)],
+        "haven_labelled": _labelled,
+        "Date": lambda days, _: [t and t.date() for t in _moments(days, 86_400)],
+        "POSIXct": _times,
+        "POSIXlt": _days,
+        # bit64 keeps the bits of an integer in a double, and the least one stands for NA.
+        "integer64": lambda bits, _: [
+            None if n == -(2**63) else n for n in bits.view("int64").tolist()
+        ],
+    }
+    with warnings.catch_warnings(action="ignore"):  # it warns of each class that it passes over
+        frame = rdata.read_rds(path, constructor_dict=classes, default_encoding=layout.encoding)
+    if not isinstance(frame, _Frame):
+        raise Refused("The R object is not a data frame.", "Save one with saveRDS(data.frame(x)).")
+    rows = ([as_text(value) for value in row] for row in zip(*frame.columns.values(), strict=True))
+    return Table(list(frame.columns), slices_of(enumerate(rows, 1)))
+
+
+def _frame(columns: Mapping[str, Any], about: Mapping[str, Any]) -> _Frame:
+    flat = {
+        str(name): values for key, column in columns.items() for name, values in _flat(key, column)
+    }
+    names = _plain(about.get("row.names"))
+    return _Frame(flat | ({"row.names": names} if names and isinstance(names[0], str) else {}))
+
+
+def _flat(name: str, column: Any) -> Iterator[tuple[str, list[Any]]]:
+    if isinstance(column, _Frame):
+        yield from ((f"{name}.{inner}", values) for inner, values in column.columns.items())
+    else:
+        values = _plain(column)
+        values = list(values.values()) if isinstance(values, dict) else values
+        # A cell of a list, or a row of a matrix, may hold just one value.
+        yield name, [v[0] if isinstance(v, list) and len(v) == 1 else v for v in values]
+
+
+def _plain(value: Any) -> Any:
+    """In Python's own types, with None for NA."""
+    if isinstance(value, _Frame):
+        return value.columns
+    if isinstance(value, dict):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_plain(inner) for inner in value]
+    if hasattr(value, "dims"):  # an array with names
+        value = value.to_numpy()
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _labelled(codes: Any, about: Mapping[str, Any]) -> list[Any]:
+    labels: Any = about.get("labels")
+    names = labels.coords[labels.dims[0]].to_numpy().tolist() if hasattr(labels, "dims") else []
+    known = dict(zip(_plain(labels) or [], names, strict=False))
+    return [known.get(code, code) for code in _plain(codes)]
+
+
+def _moments(numbers: Any, seconds: int) -> list[datetime | None]:
+    return [
+        None if n is None or not np.isfinite(n) else EPOCH + timedelta(seconds=n * seconds)
+        for n in _plain(numbers)
+    ]
+
+
+def _times(numbers: Any, about: Mapping[str, Any]) -> list[datetime | None]:
+    """As clocks showed them in the column's zone, so that the day is the one that R prints."""
+    zone = ZoneInfo((_plain(about.get("tzone")) or [""])[0] or "UTC")
+    return [t and t.astimezone(zone).replace(tzinfo=None) for t in _moments(numbers, 1)]
+
+
+def _days(parts: Mapping[str, Any], _about: Mapping[str, Any]) -> list[date | None]:
+    fields = zip(*(_plain(parts[name]) for name in ("year", "mon", "mday")), strict=True)
+    return [
+        None if day is None else date(1900 + year, 1 + month, day) for year, month, day in fields
+    ]

@@ -1,0 +1,59 @@
+"""What a chart of the share coded relevant in each band suggests; Markus et al."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import Literal
+
+LEAST_CODED, FEW_RELEVANT, BY_CHANCE = 15, 0.05, 0.05
+Shape = Literal["too few", "few relevant", "far rise", "unsuited bands", "steady fall"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`band` is the position of the one that rises, the most similar being 0."""
+
+    shape: Shape
+    words: str
+    band: int | None = None
+
+
+def read_bands(relevant: Sequence[int], coded: Sequence[int]) -> Reading:
+    """From the counts of the bands that have coded documents, the most similar first."""
+    if sum(coded) < LEAST_CODED:
+        return Reading(
+            "too few",
+            f"Fewer than {LEAST_CODED} of these texts are coded, too few to read the chart.",
+        )
+    if sum(relevant) <= FEW_RELEVANT * sum(coded):
+        return Reading(
+            "few relevant",
+            "Few texts are relevant in any band. The examples or the encoder may not capture the "
+            "concept: add varied examples, or try another encoder.",
+        )
+    for near, far in combinations(range(len(coded)), 2):
+        if _fisher(relevant[far], coded[far], relevant[near], coded[near]) < BY_CHANCE:
+            return Reading(
+                "far rise",
+                "A less similar band has more relevant texts than a more similar one. The examples "
+                "may miss a side of the concept: read that band's texts, and search for more "
+                "like them.",
+                far,
+            )
+    if len(coded) <= 2 or relevant[0] / coded[0] <= relevant[-1] / coded[-1]:
+        return Reading(
+            "unsuited bands",
+            "These bands do not separate the relevant texts from the rest. Try other edges.",
+        )
+    return Reading(
+        "steady fall",
+        "Relevant texts thin out as similarity falls, as for a coherent concept. Go on.",
+    )
+
+
+def _fisher(hits: int, draws: int, other_hits: int, other_draws: int) -> float:
+    """The chance of so many of all the hits falling in the first band, were the bands alike."""
+    total = hits + other_hits
+    ways = sum(comb(draws, k) * comb(other_draws, total - k) for k in range(hits, total + 1))
+    return ways / comb(draws + other_draws, total)

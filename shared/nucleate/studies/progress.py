@@ -1,0 +1,47 @@
+"""Where a study stands, for a front end that shows the next step."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from nucleate.store.tables import batches, validations
+from nucleate.studies.adjudication import disputes
+from nucleate.studies.assignments import is_waiting, slot
+from nucleate.studies.labels import current_labels
+from nucleate.studies.study import Study
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """Of the current training labels. They say nothing of the concept's prevalence."""
+
+    concept: str
+    yes: int
+    no: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`waiting` counts the answers that batches still want."""
+
+    concepts: list[LabelCounts]
+    batches: int
+    waiting: int
+    disputes: int
+    validations: int
+
+
+def progress(tx: Connection, study: Study) -> Progress:
+    counts = current_labels(tx, study).group_by("concept", "answer").len()
+    known = {(concept, answer): count for concept, answer, count in counts.rows()}
+    count = select(func.count())
+    return Progress(
+        [
+            LabelCounts(study.names[k], known.get((k, "yes"), 0), known.get((k, "no"), 0))
+            for k in study.active
+        ],
+        batches=tx.scalars(count.where(batches.c.study_id == study.id)).one(),
+        waiting=tx.scalars(count.where(slot.study_id == study.id, is_waiting)).one(),
+        disputes=len(disputes(tx, study)),
+        validations=tx.scalars(count.where(validations.c.study_id == study.id)).one(),
+    )

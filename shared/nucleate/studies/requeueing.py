@@ -1,0 +1,128 @@
+"""After any change of the log or the codebook, make a batch ask for what it still lacks."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, select, true
+
+from nucleate.store.tables import assignments, batch_items, batches, validations
+from nucleate.studies.assignments import Assignment, ask_again, slot, update
+from nucleate.studies.log import entry, exclusions, standing
+from nucleate.studies.study import Study, get_study
+
+MOST_SKIPS = 2
+
+
+@dataclass
+class _Item:
+    """The concepts that stand answered by each coder, and decided; `slots` are its assignments."""
+
+    answered: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    decided: set[int] = field(default_factory=set)
+    slots: list[Assignment] = field(default_factory=list)
+
+
+def requeue_all(tx: Connection, study_id: str) -> int:
+    study = get_study(tx, study_id)
+    own = tx.scalars(select(batches.c.id).filter_by(study_id=study_id)).all()
+    return sum(requeue(tx, study, batch_id) for batch_id in own)
+
+
+def requeue(
+    tx: Connection, study: Study, batch_id: str, rows: Collection[int] | None = None
+) -> int:
+    """Returns how many assignments were added. `study` must have been read after the change.
+
+    A training item needs one answer. A validation's needs one for every concept, under its present
+    meaning; with double coding it needs two if that was planned or if one is a yes.
+    """
+    batch = tx.execute(select(batches).filter_by(id=batch_id)).one()
+    if batch.released_at:
+        return 0
+    validation = tx.execute(select(validations).filter_by(id=batch.validation_id)).first()
+    since = dict.fromkeys(study.active, 0)
+    if validation:
+        covered = (
+            k for k in study.active if study.concepts[k].meanings[0] <= validation.codebook_version
+        )
+        since = {k: study.concepts[k].meaning_at(validation.meanings_version) for k in covered}
+    items, excluded, added = _items(tx, study, batch_id, rows, since), exclusions(tx, study), 0
+    picked = select(batch_items.c.row, batch_items.c.concept).filter_by(batch_id=batch_id)
+    is_second_look = batch.purpose in ("review", "recode")
+    picked_for = {one.row: one.concept for one in tx.execute(picked)} if is_second_look else {}
+
+    for row, item in items.items():
+        asked = {picked_for[row]} if is_second_look else set(since)
+        whole = {
+            coder: set(answers.values())
+            for coder, answers in item.answered.items()
+            if not validation
+            or answers.keys() >= asked
+            or (study.exclusive and "yes" in answers.values())
+        }
+        gone = [
+            one.id
+            for one in item.slots
+            if one.state == "answered" and one.coder not in {*whole, *excluded}
+        ]
+        if gone:
+            update(tx, slot.id.in_(gone), state="outdated")
+        wanted, have = 1, len(whole)
+        if validation and validation.double_coding:
+            open_yes = any(
+                a == "yes" and k not in item.decided
+                for given in item.answered.values()
+                for k, a in given.items()
+            )
+            skips = sum(answers == {"skipped"} for answers in whole.values())
+            wanted = (
+                0
+                if skips >= MOST_SKIPS
+                else max(1 + open_yes, sum(one.planned for one in item.slots))
+            )
+            have -= skips
+        waiting = [one for one in item.slots if one.state in ("open", "out")]
+        if asked <= item.decided:
+            surplus = waiting
+        else:
+            for _ in range(wanted - have - len(waiting)):
+                ask_again(tx, item.slots[0], spare=True)
+                added += 1
+            surplus = [one for one in waiting if one.spare and one.state == "open"][
+                : max(0, have + len(waiting) - wanted)
+            ]
+        if surplus:
+            update(tx, slot.id.in_([one.id for one in surplus]), state="void", coder=None)
+    return added
+
+
+def _items(
+    tx: Connection, study: Study, batch_id: str, rows: Collection[int] | None, since: dict[int, int]
+) -> dict[int, _Item]:
+    items: dict[int, _Item] = defaultdict(_Item)
+    for one in tx.execute(
+        select(assignments)
+        .filter_by(batch_id=batch_id)
+        .where(true() if rows is None else slot.row.in_(rows))
+    ):
+        items[one.row].slots.append(one)
+    given = select(
+        entry.row, entry.kind, entry.coder, entry.concept, entry.answer, entry.codebook_version
+    )
+    given = given.where(
+        entry.batch_id == batch_id,
+        standing(tx, study),
+        true() if rows is None else entry.row.in_(rows),
+    )
+    for label in tx.execute(given.order_by(entry.number)):
+        item = items[label.row]
+        if label.codebook_version < since.get(label.concept, 0):
+            continue
+        if label.kind == "answer":
+            item.answered[label.coder][label.concept] = label.answer
+        else:
+            item.decided |= (
+                set(since) if study.exclusive and label.answer == "yes" else {label.concept}
+            )
+    return items
