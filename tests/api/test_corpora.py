@@ -94,3 +94,13 @@ def test_an_empty_corpus_has_empty_tables_and_no_batch(api):
         assert api.table(f"{study}/{table}").is_empty()
     with pytest.raises(Failed, match="no documents"):
         api.post(f"{study}/batches", size=1)
+
+
+def test_a_corpus_of_one_document_goes_through_the_whole_loop(api):
+    study = api.study(api.corpus(planted(1)), ["Red"])
+    batch = api.post(f"{study}/batches", size=5)
+    api.label(study, {"0-00000": {"Red": "yes"}}, batch_id=batch["id"])
+    assert api.table(f"{study}/predictions")["label"].to_list() == [True]
+    assert "has not been validated" in api.call("GET", f"{study}/report.html").text
+    with pytest.raises(Failed, match="Every document is coded"):
+        api.post(f"{study}/validations", size=20)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
+from sqlalchemy.exc import DataError
 
 from nucleate.problems import Problem, Refused, unexpected
 
@@ -59,6 +60,10 @@ def _as_problem(error: Exception) -> Problem | None:
             )
         case HTTPException() if error.status_code < 500:
             return Problem(f"{error.detail.rstrip('.')}.", SEE_DOCS, error.status_code)
+        case DataError():
+            return Refused(
+                "The request holds a value that cannot be stored, such as a NUL.", SEE_DOCS
+            )
         case RecursionError():
             return Refused("The request is nested too deeply.", SEE_DOCS)
     return None

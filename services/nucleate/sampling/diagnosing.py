@@ -11,7 +11,7 @@ from sqlalchemy import select
 from nucleate.methods.arrays import Floats, Mask, Rows, unit
 from nucleate.methods.intervals import wilson
 from nucleate.methods.readings import read_bands
-from nucleate.methods.stopping import Signs, advise
+from nucleate.methods.stopping import Signs, advise, early_labels
 from nucleate.modelling.fitting import refit
 from nucleate.modelling.snapshot import Snapshot
 from nucleate.reports.diagnostics import BandShare, ConceptDiagnostics, Diagnostics, Round
@@ -21,15 +21,12 @@ from nucleate.studies.models import Scored
 from nucleate.validation.record import all_validations
 from nucleate.validation.returns import Returns
 
-LEAST_RECENT, RECENT_SHARE = 40, 0.2
-
 
 def diagnose(now: Snapshot, scored: Scored) -> Diagnostics:
     """Rounds are told with today's labels, so what was undone or corrected leaves no trace."""
     study, training, joined = now.study, now.training, _joined(now)
-    recent = max(LEAST_RECENT, int(RECENT_SHARE * len(joined)))
-    is_early = np.argsort(np.argsort(joined, kind="stable")) < len(joined) - recent
-    early = refit(now, TrainingSet(training.rows[is_early], training.targets[is_early]))
+    is_early = early_labels(training.targets, joined)
+    early = refit(now, TrainingSet(training.rows, np.where(is_early, training.targets, np.nan)))
     probabilities, calls = scored.model.predict(scored.logits, study.exclusive)
     _, early_calls = early.model.predict(early.logits, study.exclusive)
     unread = now.documents.has_text[: len(calls), None] & np.isnan(
@@ -54,11 +51,11 @@ def diagnose(now: Snapshot, scored: Scored) -> Diagnostics:
         signs = Signs(
             labels=int(is_known.sum()),
             positives=int(is_yes.sum()),
-            recent=recent,
+            recent=int(np.sum(is_known & ~is_early[:, k])),
             overlap=float(2 * np.sum(calls[left, k] & early_calls[left, k]) / both)
             if both
             else 1.0,
-            movement=_movement(examples, is_early[is_yes], np.ones(len(examples), bool)),
+            movement=_movement(examples, is_early[is_yes, k], np.ones(len(examples), bool)),
             expected_f1=float(2 * expit(scored.model.cuts[k])),
             expected_unfound=float(p[~calls[left, k]].sum() / (p.sum() + is_yes.sum())),
             validated_recall=observed.accuracy(observed.counted).recall if observed else None,

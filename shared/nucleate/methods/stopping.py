@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.intervals import Interval
 
 Verdict = Literal["continue", "validate", "rethink"]
 LEAST_LABELS, LEAST_POSITIVES = 100, 10
+RECENT_LABELS, RECENT_POSITIVES, RECENT_SHARE = 60, 12, 0.2
 STEADY_CALLS, STEADY_CENTROID = 0.88, 0.01
 HOPELESS_F1, MOST_UNFOUND = 0.25, 0.5
 
@@ -32,6 +36,19 @@ class Signs:
 class Advice:
     verdict: Verdict
     reasons: list[str]
+
+
+def early_labels(targets: Floats, joined: Rows) -> Mask:
+    """Shaped like `targets`: all but the latest labels, given when each text `joined`.
+
+    The latest must hold enough positives, since a run of easy negatives changes no model.
+    """
+    order = np.argsort(joined, kind="stable")[::-1]
+    early = np.ones(targets.shape, bool)
+    for counted, least in [(~np.isnan(targets), RECENT_LABELS), (targets == 1, RECENT_POSITIVES)]:
+        later = np.cumsum(counted[order], axis=0) - counted[order]
+        early[order] &= later >= np.maximum(least, RECENT_SHARE * counted.sum(axis=0))
+    return early
 
 
 def advise(signs: Signs) -> Advice:

@@ -65,6 +65,6 @@ def cache_scores(folder: Folder, owner_id: str, scored: Scored) -> None:
     with folder.creating(path) as draft, draft.open("wb") as file:
         np.save(file, scored.logits)
     # The one before stays, for an export that is about to read it.
-    for old in sorted(path.parent.iterdir(), key=lambda p: p.stat().st_mtime_ns)[:-2]:
-        with suppress(OSError):
+    with suppress(OSError):  # another lane may be tidying too
+        for old in sorted(path.parent.iterdir(), key=lambda p: p.stat().st_mtime_ns)[:-2]:
             old.unlink()

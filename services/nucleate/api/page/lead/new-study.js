@@ -32,12 +32,17 @@ async function fileStep() {
     const upload = new FormData(reading);
     fill(columns, soft("Reading the file…"));
     attempt(input, problem, async () => {
-      const found = await post("/v1/previews", upload).finally(() => fill(columns));
+      const found = await post("/v1/previews", upload).catch(inPageWords).finally(() => fill(columns));
       fill(columns, columnsStep(upload, found));
     });
   }
   const known = corpora.map((corpus) => h("li", {}, h("a", { href: `#/new/${corpus.id}`, dir: "auto" }, corpus.name), h("span.soft", {}, count(corpus.documents, corpus.unit))));
   return [card("1. Choose your texts", reading), columns, known.length > 0 && card("Or use texts that are here already", h("ul.list", {}, known))];
+}
+
+function inPageWords(error) {
+  error.message = error.message.replace(/, or name its encoding.*/, ", or choose its language under Characters below.");
+  throw error;
 }
 
 function columnsStep(upload, { columns, rows }) {
@@ -97,7 +102,7 @@ function conceptsStep(corpus, signal) {
   const addConcept = () => {
     const name = h("input", { name: "concept", maxlength: 200, required: !concepts.children.length, dir: "auto" });
     const definition = h("textarea", { name: "definition", rows: 2, dir: "auto" });
-    concepts.append(h("div.row", {}, field(`Concept ${concepts.children.length + 1}`, name), field("Definition", definition, ".grow")));
+    concepts.append(h("div.row.upper", {}, field(`Concept ${concepts.children.length + 1}`, name), field("Definition", definition, ".grow")));
     name.focus();
   };
   async function create(values) {
