@@ -23,6 +23,7 @@ def test_a_search_and_its_reads_are_recorded(api, housing):
     assert (search["matches"], len(search["items"])) == (4, 3)
     first, second, _ = ids_of(search)
     answers = {first: {"Housing": "yes"}, second: {"Housing": "no"}}
+    api.label(housing, {second: {"Housing": "yes"}}, search_id=search["id"])
     api.label(housing, answers, search_id=search["id"])
     [record] = api.get(f"{housing}/searches")["items"]
     assert (record["request"]["keywords"], record["read"], record["found"]) == (

@@ -48,7 +48,7 @@ def find_examples(lead, truth):
                 hit.get_by_role("button", name=answer, exact=True).click()
                 expect(hit.locator("[aria-pressed=true]")).to_have_text(answer)
     inspect(lead, "examples")
-    expect(lead.locator(".next")).to_contain_text("Draw a first batch")
+    expect(lead.locator(".next")).to_contain_text("draw a first batch")
 
 
 def invite(lead, name):
@@ -68,13 +68,10 @@ def draw(lead, strategy, overlap):
 
 def settle(lead, truth):
     go(lead, "Disagreements")
-    while lead.get_by_role("listitem").count():
-        row = lead.get_by_role("listitem").first.element_handle()
-        concept, text = (row.query_selector(part).text_content() for part in ("strong", ".text"))
-        row.query_selector(
-            f"button:text-is('{'Yes' if concept.startswith(truth[text]) else 'No'}')"
-        ).click()
-        row.wait_for_element_state("hidden")
+    for row in lead.get_by_role("listitem").all():
+        concept, text = (row.locator(part).text_content() for part in ("strong", ".text"))
+        row.get_by_role("button", name="Yes" if concept.startswith(truth[text]) else "No").click()
+        expect(row.locator("[aria-pressed=true]")).to_be_visible()
 
 
 def test_a_lead_and_two_coders_run_a_whole_study(open_page, public_corpus, tmp_path):
@@ -101,6 +98,7 @@ def test_a_lead_and_two_coders_run_a_whole_study(open_page, public_corpus, tmp_p
 
     with serving(tmp_path / "data") as server:
         lead = open_page(f"{server.url}/#token={server.token}")
+        lead.on("dialog", lambda dialog: dialog.accept())
         start_study(lead, file)
         find_examples(lead, truth)
         go(lead, "Coding")
@@ -161,7 +159,7 @@ def test_a_lead_and_two_coders_run_a_whole_study(open_page, public_corpus, tmp_p
             with lead.expect_download() as download:
                 press(lead, f"Download: {name}")
             download.value.save_as(tmp_path / download.value.suggested_filename)
-    assert len(pl.read_csv(tmp_path / "classified.csv")) == 2 * len(bills)
+    assert len(pl.read_csv(tmp_path / "classified.csv")) == len(bills)
     assert "Every yes was given by two coders" in (tmp_path / "report.html").read_text()
     assert "token" not in server.log.read_text().replace("nucleate token", "").replace(
         "'s token", ""
@@ -208,6 +206,8 @@ def test_a_coder_meets_markup_long_texts_and_hebrew_and_can_skip_comment_and_und
         ("skipped", "Not English"),
         ("no", None),
     ]
+    written = [(one["comment"], one["skipped"]) for one in api.get(f"{study}/comments")["items"]]
+    assert written == [("Not English", True), ("yes, an odd one", False)]
 
 
 def test_an_answer_outlasts_a_reload_without_a_connection(api, study, documents, open_page):
@@ -235,3 +235,24 @@ def test_a_stranger_is_asked_to_sign_in_and_the_docs_page_works(api, open_page):
     page.get_by_text("GetOwnAccount").click()
     press(page, "Execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"administrator"')
+
+
+def test_a_double_click_or_a_second_tab_answers_nothing_unseen(api, study, documents, open_page):
+    [coder] = team(api, study, documents, 1)
+    batch = api.post(f"{study}/batches", size=4)
+    lead = open_page(f"{api.url}/#token={api.token}")
+    expect(lead.get_by_role("heading", name="Your studies")).to_be_visible()
+    first, second, third = (lead.context.new_page() for _ in range(3))
+    for page in (first, second):
+        page.goto(f"{api.url}/#token={coder.client.token}&study={study.split('/')[-1]}")
+        shown_text(page)
+    first.get_by_role("button", name="No for the rest").dblclick()
+    expect(second.locator("article .text")).to_have_text(shown_text(first))
+    expect(first.get_by_role("status")).to_contain_text("All answers are saved. 3 texts left")
+    third.goto(first.url)
+    expect(third.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    api.post(f"{study}/batches/{batch['id']}/release")
+    first.keyboard.press("0")
+    expect(first.get_by_role("alert")).to_contain_text("An answer was not saved")
+    expect(first.get_by_role("heading", name="Done")).to_be_visible()

@@ -35,10 +35,8 @@ def test_the_intervals_hold_the_truth_and_name_their_basis(
 
 def test_validation_labels_change_no_model_and_reach_no_training_table(api, trained, validate):
     def state():
-        tables = [
-            api.table(f"{trained}/{name}").rows()
-            for name in ("predictions", "training-set", "labels")
-        ]
+        tables = [api.table(f"{trained}/{name}").rows() for name in ("training-set", "labels")]
+        tables.append(api.table(f"{trained}/predictions")["probability", "predicted"].rows())
         new = api.post(f"{trained}/strata", concept="Red", edges=[0, 1], sample=0)
         return tables, new["examples"], api.get(f"{trained}/diagnostics")["items"][0]["rounds"]
 
@@ -49,6 +47,21 @@ def test_validation_labels_change_no_model_and_reach_no_training_table(api, trai
     assert state() == before
     rest = ids_of(api.post(f"{trained}/batches", size=5000))
     assert (len(rest), set(rest) & set(sample)) == (1000, set())
+
+
+def test_the_classified_corpus_has_every_answer_that_a_coder_gave(
+    api, trained, documents, validate
+):
+    validate(trained)
+    table = api.table(f"{trained}/classified")
+    assert table.columns[:6] == ["id", "text", "year", "truth", "Red: label", "Red: source"]
+    assert dict(table["Red: source"].value_counts().rows()) == {
+        "coder": 200,
+        "validation": 300,
+        "model": 1000,
+    }
+    coded = table.filter(pl.col("Blue: source") != "model")
+    assert coded["Blue: label"].equals((coded["truth"] == "Blue").cast(pl.Int8))
 
 
 def test_an_open_item_takes_no_label_from_outside_its_batch(api, trained):

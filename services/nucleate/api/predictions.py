@@ -12,6 +12,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.corpora import Document
 from nucleate.api.jobs import MAY_DEFER
 from nucleate.api.pages import Page, View
 from nucleate.jobs.payloads import FitModel, PredictTexts
@@ -38,23 +40,41 @@ class Prediction:
     probability: float | None
     predicted: bool | None
     label: bool | None
-    source: Literal["coder", "copy", "model"] | None
+    source: Literal["coder", "validation", "copy", "model"] | None
 
 
-@get("/", opt=MAY_DEFER)
+@get("/predictions", opt=MAY_DEFER)
 async def list_predictions(
     call: Caller, study_id: FromPath[str], view: View
 ) -> Response[Page[Prediction]]:
     """A row for each document and concept, up to date with the labels."""
+    return await sync_to_thread(view.of, "predictions", await _predictions(call, study_id))
+
+
+@get("/classified", opt=MAY_DEFER)
+async def list_classified(
+    call: Caller, study_id: FromPath[str], view: View
+) -> Response[Page[Document]]:
+    """The documents with their metadata, and each concept's label, source and probability."""
+    table = await _predictions(call, study_id)
+    wide = await sync_to_thread(
+        call.of_study,
+        study_id,
+        lambda _, study, documents: exports.classified(table, documents, len(study.active)),
+    )
+    return await sync_to_thread(view.of, "classified", wide)
+
+
+async def _predictions(call: Call, study_id: str) -> Export:
     folder, model_id = call.service.store.folder, None
     while not (
         table := await sync_to_thread(call.of_study, study_id, partial(_cached, folder, model_id))
     ):
         model_id = (await call.run(FitModel(subject=study_id)))["id"]
-    return await sync_to_thread(view.of, "predictions", table)
+    return table
 
 
-@post("/", status_code=200, opt=MAY_DEFER)
+@post("/predictions", status_code=200, opt=MAY_DEFER)
 async def predict_texts(
     call: Caller, study_id: FromPath[str], data: JSONBody[NewTexts]
 ) -> TextPredictions:
@@ -78,7 +98,7 @@ def _cached(
 
 
 router = Router(
-    "/studies/{study_id:str}/predictions",
-    route_handlers=[list_predictions, predict_texts],
+    "/studies/{study_id:str}",
+    route_handlers=[list_predictions, list_classified, predict_texts],
     tags=["predictions"],
 )

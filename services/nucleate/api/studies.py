@@ -34,7 +34,7 @@ def get_study(call: Caller, study_id: FromPath[str]) -> Study:
 @get("/{study_id:str}/progress", sync_to_thread=True)
 def get_progress(call: Caller, study_id: FromPath[str]) -> Progress:
     with call.read() as tx:
-        return progress(tx, call.study(tx, study_id))
+        return progress(tx, call.study(tx, study_id), call.account.name)
 
 
 router = Router(

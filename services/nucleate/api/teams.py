@@ -14,6 +14,7 @@ from nucleate.api.pages import Page, Paging
 from nucleate.studies import adjudication, assignments, undo
 from nucleate.studies.adjudication import Decisions, Dispute
 from nucleate.studies.assignments import slot
+from nucleate.studies.comments import Comment, comments
 from nucleate.studies.log import exclusions
 from nucleate.studies.reliability import Reliability, reliability
 from nucleate.studies.requests import Body, Id, Name, Team
@@ -113,6 +114,12 @@ def list_disputes(call: Caller, study_id: FromPath[str], window: Paging) -> Page
     return window.page(items, len(queue) > window.start + window.limit)
 
 
+@get("/comments", sync_to_thread=True)
+def list_comments(call: Caller, study_id: FromPath[str], window: Paging) -> Page[Comment]:
+    """The coders' comments and reasons for skipping, the latest first."""
+    return window.part_of(call.of_study(study_id, comments))
+
+
 @post("/adjudications", sync_to_thread=True)
 def adjudicate(call: Caller, study_id: FromPath[str], data: JSONBody[Decisions]) -> Stored:
     """A decision becomes the current label. The coders' answers stay in the log."""
@@ -149,6 +156,7 @@ router = Router(
         reassign,
         get_agreement,
         list_disputes,
+        list_comments,
         adjudicate,
         withdraw,
         exclude,

@@ -11,7 +11,7 @@ from nucleate.store.accounts import FIRST_ACCOUNT, FIRST_LAB, ensure_account
 from nucleate.store.corpora import create_corpus, get_corpus
 from nucleate.store.tables import studies
 from nucleate.studies.answers import add_examples
-from nucleate.studies.requests import NewConcept, NewExample, NewExamples, NewStudy
+from nucleate.studies.requests import NewConcept, NewExample, NewExamples, NewStudy, Team
 from nucleate.studies.study import create_study, get_study
 
 NAME = "Example: local news (model-written)"
@@ -40,7 +40,9 @@ def add_example(service: Service) -> str:
         concepts = [
             NewConcept(name=name, definition=about) for name, (about, _) in CONCEPTS.items()
         ]
-        new = NewStudy(name=NAME, corpus_id=corpus.id, concepts=concepts, seed=1)
+        new = NewStudy(
+            name=NAME, corpus_id=corpus.id, concepts=concepts, seed=1, team=Team(coders=[])
+        )
         study = get_study(tx, create_study(tx, corpus, new))
         nucleus = [
             NewExample(text=text, answers={name: "yes"}, source="model-written")

@@ -60,7 +60,7 @@ class Outlook:
         if size < self.least:
             raise Refused(
                 f"{1 + self.groups.max()} groups need a sample of {self.least:,} or more.",
-                "Ask for more, or for fewer groups; for dates, give a `period`.",
+                "Ask for more texts or for fewer groups. Dates can be grouped by quarter or year.",
             )
         if sampling.design == "simple":
             return simple_design(np.logical_or.reduce(~np.isnan(self.chances), axis=1))

@@ -113,7 +113,7 @@ def _validation(facts: Facts) -> Iterator[str]:
     yield (
         f"For validation we froze the classifier and drew {design} of "
         f"{counted(latest.record.size, latest.unit)} "
-        "without a training label; its labels never trained the classifier."
+        "that lacked a training label for some concept; its labels never trained the classifier."
     )
     if top_ups := len(latest.record.batch_ids) - 1:
         yield f"That includes {counted(top_ups, 'top-up')}, planned by the width wanted."

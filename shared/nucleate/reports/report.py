@@ -74,8 +74,16 @@ def _validation(returns: Returns) -> Iterator[Block]:
         ],
     )
     yield Grid(
-        ["Concept", "Yes", "No", "Unsure", "Skipped", "Not returned", "Basis"],
-        [[c.concept, *list(vars(c.answers).values())[:5], c.judgement] for c in found.items],
+        ["Concept", "Yes", "No", "Unsure", "Skipped", "Not returned", "Coded in training", "Basis"],
+        [
+            [
+                c.concept,
+                *(counts := list(vars(c.answers).values())[:5]),
+                record.size - sum(counts),
+                c.judgement,
+            ]
+            for c in found.items
+        ],
     )
     yield from found.notes
     if record.request.get("by"):
@@ -109,7 +117,7 @@ def _flow(facts: Facts) -> Iterator[Block]:
         "Exact copies of another, and kept": corpus.documents
         - corpus.empty
         - len(set(facts.documents.originals[facts.documents.has_text])),
-        "Labelled yes or no for training": decided,
+        "Labelled yes or no for training, for a concept or more": decided,
         "Read, but only unsure or skipped": labelled["row"].n_unique() - decided,
         "Left to the model": corpus.documents - corpus.empty - decided,
         **{f"Sampled in validation {v.record.number}": v.record.size for v in facts.validations},

@@ -27,7 +27,8 @@ def team_of(tx: Connection, study: Study) -> list[str]:
     """The study's coders: those whom it names, or else all of its lab who have a token."""
     with_token = (accounts.c.role == "coder") & tokens.c.revoked_at.is_(None)
     query = select(accounts.c.name).join(tokens).where(accounts.c.lab == study.lab, with_token)
-    return sorted(set(study.team.coders or tx.scalars(query)) - exclusions(tx, study).keys())
+    names = tx.scalars(query) if study.team.coders is None else study.team.coders
+    return sorted(set(names) - exclusions(tx, study).keys())
 
 
 def check_coders(tx: Connection, study: Study, names: Iterable[str]) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select, true
 
 from nucleate.methods.arrays import Rows
 from nucleate.store.documents import Documents
-from nucleate.store.tables import examples
+from nucleate.store.tables import examples, validations
 from nucleate.studies.answers import example_texts
 from nucleate.studies.labels import VOTES, as_targets, current_labels, training_set
 from nucleate.studies.log import read_log
@@ -68,10 +68,17 @@ def training_labels(tx: Connection, study: Study, documents: Documents) -> Expor
 
 def predictions(tx: Connection, study: Study, documents: Documents, scored: Scored) -> Export:
     """A row for each document and concept. A copy of a coded text takes that text's label."""
+    shape = len(scored.logits), len(study.concepts)
+    validated = np.full(shape, np.nan, np.float32)
+    for validation_id in tx.scalars(
+        select(validations.c.id).filter_by(study_id=study.id).order_by("number")
+    ).all():
+        later = as_targets(current_labels(tx, study, validation_id), *shape)
+        validated = np.where(np.isnan(later), validated, later)
     study = replace(study, log_length=scored.log_length)
-    count, concepts = scored.logits.shape[0], len(study.concepts)
+    count = len(scored.logits)
     current = current_labels(tx, study)
-    coded = as_targets(current, count, concepts)
+    coded = as_targets(current, *shape)
     copied = training_set(current, documents.originals, study).spread(documents.originals[:count])
     names, active = (
         pl.Series(study.names),
@@ -90,17 +97,19 @@ def predictions(tx: Connection, study: Study, documents: Documents, scored: Scor
                 "probability": probabilities[place, concept],
                 "predicted": calls[place, concept],
                 "coder": coded[row, concept],
+                "validation": validated[row, concept],
                 "copy": copied[row, concept],
             },
             nan_to_null=True,
         ).with_columns(predicted=pl.when(pl.col("probability").is_not_null()).then("predicted"))
         sources = {
             "coder": pl.col("coder") == 1,
+            "validation": pl.col("validation") == 1,
             "copy": pl.col("copy") == 1,
             "model": pl.col("predicted"),
         }
         return table.select(
-            pl.exclude("coder", "copy"),
+            pl.exclude("coder", "validation", "copy"),
             label=pl.coalesce(sources.values()),
             source=pl.coalesce(
                 pl.when(call.is_not_null()).then(pl.lit(name)) for name, call in sources.items()
@@ -108,6 +117,29 @@ def predictions(tx: Connection, study: Study, documents: Documents, scored: Scor
         )
 
     return Export(count * len(active), take)
+
+
+def classified(predicted: Export, documents: Documents, concepts: int) -> Export:
+    """The same with a row for each document, beside its text and metadata."""
+
+    def take(rows: Rows) -> pl.DataFrame:
+        long = predicted.take((rows[:, None] * concepts + np.arange(concepts)).ravel())
+        wide = documents.table(rows)
+        for name, own in zip(
+            names, (long.gather_every(concepts, k) for k in range(concepts)), strict=True
+        ):
+            columns = {
+                "label": own["label"].cast(pl.Int8),
+                "source": own["source"],
+                "probability": own["probability"],
+            }
+            wide = wide.with_columns(
+                values.alias(f"{name}: {what}") for what, values in columns.items()
+            )
+        return wide
+
+    names = predicted.take(np.arange(concepts))["concept"]
+    return Export(predicted.length // concepts, take)
 
 
 def named(table: pl.DataFrame, study: Study, documents: Documents) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, select
 
 from nucleate.store.tables import batches, validations
 from nucleate.studies.adjudication import disputes
-from nucleate.studies.assignments import is_waiting, slot
+from nucleate.studies.assignments import left_for, open_rows, slot
 from nucleate.studies.labels import current_labels
 from nucleate.studies.study import Study
 
@@ -22,26 +22,29 @@ class LabelCounts:
 
 @dataclass(frozen=True)
 class Progress:
-    """`waiting` counts the answers that batches still want."""
+    """`waiting` counts the texts that want an answer, and `yours` those open to the caller."""
 
     concepts: list[LabelCounts]
     batches: int
     waiting: int
+    yours: int
     disputes: int
     validations: int
 
 
-def progress(tx: Connection, study: Study) -> Progress:
+def progress(tx: Connection, study: Study, caller: str) -> Progress:
     counts = current_labels(tx, study).group_by("concept", "answer").len()
     known = {(concept, answer): count for concept, answer, count in counts.rows()}
     count = select(func.count())
+    held = slot.study_id == study.id, slot.state == "out", slot.coder == caller
     return Progress(
         [
             LabelCounts(study.names[k], known.get((k, "yes"), 0), known.get((k, "no"), 0))
             for k in study.active
         ],
         batches=tx.scalars(count.where(batches.c.study_id == study.id)).one(),
-        waiting=tx.scalars(count.where(slot.study_id == study.id, is_waiting)).one(),
+        waiting=len(open_rows(tx, study)),
+        yours=left_for(tx, study, caller) + tx.scalars(count.where(*held)).one(),
         disputes=len(disputes(tx, study)),
         validations=tx.scalars(count.where(validations.c.study_id == study.id)).one(),
     )

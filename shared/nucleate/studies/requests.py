@@ -82,7 +82,9 @@ class NewConcept(Body):
 class Team(Body):
     """How a study's coders work."""
 
-    coders: Annotated[Coders | None, Field(description="By default all coders of the lab.")] = None
+    coders: Annotated[
+        list[Name] | None, Field(max_length=200, description="By default all coders of the lab.")
+    ] = None
     overlap: Annotated[Share, Field(description="The share of each batch coded twice.")] = 0
     shown: Annotated[list[Name], Field(max_length=50, description="Metadata that coders see.")] = []
     context: Annotated[bool, Field(description="Show a sentence within its document.")] = False

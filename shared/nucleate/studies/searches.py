@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.problems import Missing
@@ -97,8 +97,13 @@ def _reads(*conditions: Any) -> Any:
     return select(func.count(label_log.c.row.distinct())).where(*own, *conditions).scalar_subquery()
 
 
+_later = label_log.alias().c
+_is_last = ~exists().where(
+    *(_later[name] == label_log.c[name] for name in ("study_id", "row", "concept", "search_id")),
+    _later.number > label_log.c.number,
+)
 SEARCHES = select(
-    searches, _reads().label("read"), _reads(label_log.c.answer == "yes").label("found")
+    searches, _reads().label("read"), _reads(label_log.c.answer == "yes", _is_last).label("found")
 )
 
 

@@ -40,7 +40,7 @@ def groups_of(documents: Documents, count: int, by: str | None, period: Period |
     if len(names) > MOST_GROUPS:
         raise Refused(
             f"The column {quoted(by)} makes {len(names):,} groups, and {MOST_GROUPS} is the most.",
-            "If it holds dates, give a longer `period`: month, quarter or year.",
+            "Choose another column, or group its dates by a period: month, quarter or year.",
         )
     numbers = np.full(count, -1)
     numbers[has_text] = values["key"].replace_strict(names["key"], range(len(names))).to_numpy()

@@ -15,6 +15,7 @@ export async function codingView(path, me, signal) {
   const timer = setInterval(() => coding.tick(), RETRY_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   addEventListener("keydown", (event) => coding.onKey(event), { signal });
+  addEventListener("storage", (event) => coding.onStorage(event), { signal });
   addEventListener("beforeunload", (event) => coding.outbox.waiting.length && event.preventDefault(), { signal });
   coding.outbox.flush();
   return [
@@ -40,7 +41,7 @@ class Coding {
 
   constructor(path, me) {
     this.path = path;
-    const onRefusal = (error) => fill(this.problem, `An answer was not saved. ${error.message}`);
+    const onRefusal = (error) => this.refused(error);
     this.outbox = new Outbox(path, me, { onChange: () => this.showStatus(), onRefusal });
     this.seen = new Set(this.outbox.waiting.map((one) => one.body.key));
   }
@@ -55,7 +56,7 @@ class Coding {
       if (this.codebook && codebook.version !== this.codebook.version) fill(this.problem, "The codebook has changed. Please read it again.");
       const fresh = items.filter((item) => !this.seen.has(item.key));
       for (const item of fresh) this.seen.add(item.key);
-      const isIdle = this.codebook && !this.queue.length && !fresh.length && !this.unreachable;
+      const isIdle = this.codebook && !this.queue.length && !fresh.length && left === this.left;
       Object.assign(this, { codebook, left, unreachable: false, queue: [...this.queue, ...fresh] });
       if (mustDraw && !isIdle) this.start();
     } catch (error) {
@@ -66,6 +67,26 @@ class Coding {
       this.#refilling = false;
       this.showStatus();
     }
+  }
+
+  refused(error) {
+    fill(this.problem, `An answer was not saved. ${error.message.replace(" Ask for the next one.", "")}`);
+    if (error.status !== 409) return;
+    // The texts that were loaded ahead may be gone too.
+    for (const item of this.queue.splice(0)) this.seen.delete(item.key);
+    this.start();
+    this.refill();
+  }
+
+  // Another tab of this coder has answered an item.
+  onStorage({ key, newValue }) {
+    if (!newValue || !key.startsWith(this.outbox.prefix)) return;
+    const answered = JSON.parse(newValue).body.key;
+    const isShown = this.queue[0]?.key === answered;
+    this.seen.add(answered);
+    this.queue = this.queue.filter((item) => item.key !== answered);
+    if (isShown) this.start();
+    this.refill();
   }
 
   tick() {
@@ -146,7 +167,7 @@ class Coding {
     const unsent = this.outbox.waiting.length;
     const isOffline = this.outbox.offline || this.unreachable;
     const kept = unsent ? `Kept on this device until it is back: ${count(unsent, "answer")}.` : "Your answers are saved.";
-    const state = isOffline ? `No connection. ${kept}` : unsent ? "Saving…" : "All answers are saved.";
+    const state = isOffline ? `No connection. ${kept}` : unsent ? "Saving…" : this.problem.textContent ? "Nothing is waiting to be saved." : "All answers are saved.";
     const kind = isOffline ? "offline" : unsent ? "soft" : "saved";
     fill(this.status, h(`span.${kind}`, {}, state), h("span.soft", {}, ` ${count(this.left + this.queue.length, "text")} left.`));
   }
@@ -155,8 +176,8 @@ class Coding {
     const [item] = this.queue;
     this.showStatus();
     if (!item) {
-      const waiting = para("There is nothing more to code for now. New texts appear here by themselves.");
-      return fill(this.desk, card("Done", waiting, this.done.length > 0 && keyed("Back to the last text", "Z", () => this.undo())));
+      const [title, words] = this.left ? ["Waiting for the next text", "It appears when the connection is back."] : ["Done", "There is nothing more to code for now. New texts appear here by themselves."];
+      return fill(this.desk, card(title, para(words), this.done.length > 0 && keyed("Back to the last text", "Z", () => this.undo())));
     }
     const about = Object.entries(item.metadata).map(([name, value]) => `${name}: ${value ?? "–"}`);
     const words = item.before === null ? item.text : [h("span.soft", {}, item.before), h("mark", {}, item.text), h("span.soft", {}, item.after)];
@@ -188,6 +209,8 @@ class Coding {
   }
 }
 
-function keyed(label, key, onclick, attributes = {}) {
+function keyed(label, key, action, attributes = {}) {
+  // The second half of a double click would answer the next text unseen.
+  const onclick = (event) => event.detail > 1 || action();
   return h("button", { type: "button", onclick, "aria-keyshortcuts": key, ...attributes }, label, key && h("kbd", { "aria-hidden": "true" }, key));
 }

@@ -68,6 +68,18 @@ export function button(label, problem, action, attributes = {}) {
   return made;
 }
 
+// The answer shows as chosen once it is saved, and can be changed.
+export function yesOrNo(problem, save) {
+  const buttons = ["Yes", "No"].map((label) => {
+    async function choose() {
+      await save(label.toLowerCase());
+      for (const one of buttons) one.setAttribute("aria-pressed", one.textContent === label);
+    }
+    return button(label, problem, choose, { "aria-pressed": "false" });
+  });
+  return buttons;
+}
+
 export function dialog(title, ...children) {
   const close = h("button", { type: "button", onclick: () => made.close() }, "Close");
   const made = h("dialog", { "aria-label": title, onclose: () => made.remove() }, h("h2", {}, title), children, para(close));

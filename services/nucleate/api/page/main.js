@@ -30,7 +30,7 @@ async function show() {
 
 async function route(signal) {
   const me = await get("/v1/me");
-  if (me.role !== "coder") session.remember();
+  session.signedIn(me.role);
   const signOut = h("button.plain", { onclick: () => (session.close(), location.reload()) }, "Sign out");
   fill(document.getElementById("account"), h("span.soft", {}, me.name), " · ", signOut);
   const [, place, id = "", step] = location.hash.split("/");

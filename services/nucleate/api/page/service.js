@@ -12,8 +12,12 @@ export const session = {
   open(token) {
     sessionStorage.token = token;
   },
-  remember() {
-    localStorage.token = this.token;
+  // Once a coder has used this browser, a new tab must not fall back on the lead's token.
+  signedIn(role) {
+    const isNew = sessionStorage.confirmed !== this.token;
+    sessionStorage.confirmed = sessionStorage.token = this.token;
+    if (role === "coder") localStorage.removeItem("token");
+    else if (isNew) localStorage.token = this.token;
   },
   close() {
     if (localStorage.token === this.token) localStorage.removeItem("token");

@@ -9,22 +9,31 @@ const OVERLAPS = [["0", "None"], ["0.2", "A fifth"], ["0.5", "Half"], ["1", "All
 export async function codingStep(context) {
   const { path } = context;
   const [batches, coders, agreement] = await Promise.all([list(`${path}/batches`), list(`${path}/coders`), get(`${path}/agreement`)]);
-  return [batchesCard(context, batches, coders), codersCard(context, coders), agreementCard(agreement)];
+  const overlap = h("span");
+  const offerOverlap = (team) => fill(overlap, team.filter((coder) => !coder.excluded).length > 1 && field("Coded by two", choice("overlap", OVERLAPS, "0.2")));
+  offerOverlap(coders);
+  return [batchesCard(context, batches, overlap), codersCard(context, coders, offerOverlap), agreementCard(agreement)];
 }
 
-function batchesCard({ path, study, progress, reload }, batches, coders) {
+function batchesCard({ path, study, progress, reload }, batches, overlap) {
   const problem = alertBox();
-  const isTeam = coders.filter((coder) => !coder.excluded).length > 1;
   async function draw(values) {
     await post(`${path}/batches`, { size: +values.get("size"), strategy: values.get("strategy"), overlap: +values.get("overlap") });
     await reload();
   }
-  const release = (batch) => button("Give up the rest", problem, () => post(`${path}/batches/${batch.id}/release`).then(reload), { class: "plain" });
+  function change(batch, label, route, question) {
+    const act = async () => (!question || confirm(question)) && post(`${path}/batches/${batch.id}/${route}`).then(reload);
+    return button(label, problem, act, { class: "plain" });
+  }
+  function state(batch) {
+    if (batch.released_at) return ["Given up ", change(batch, "Reopen", "reopen")];
+    return batch.waiting ? [`${batch.waiting} to go `, change(batch, "Give up the rest", "release", "Coders will lose the texts that they have open. Give up the rest?")] : "Done";
+  }
   const rows = batches.toReversed().map((batch) => [
     batch.number,
     STRATEGIES[batch.strategy] ?? (batch.validation_id ? "Validation" : "To recode"),
     `${batch.answered} of ${batch.size}`,
-    batch.waiting ? [`${batch.waiting} to go `, !batch.validation_id && release(batch)] : "Done",
+    state(batch),
   ]);
   return card(
     "Batches",
@@ -35,9 +44,9 @@ function batchesCard({ path, study, progress, reload }, batches, coders) {
         {},
         field("Texts", h("input", { name: "size", type: "number", value: 40, min: 1, max: 5000, required: true })),
         field("Which", choice("strategy", Object.entries(STRATEGIES))),
-        isTeam && field("Coded by two", choice("overlap", OVERLAPS, "0.2")),
+        overlap,
         submit("Draw a batch"),
-        progress.waiting > 0 && h("a.button", { href: `#/code/${study.id}` }, "Code them myself"),
+        progress.yours > 0 && h("a.button", { href: `#/code/${study.id}` }, "Code them myself"),
       ),
     ),
     rows.length ? table("Batches", ["Batch", "Drawn as", "Texts coded", "Answers"], rows) : soft("Small batches, coded in turn, teach the model most."),
@@ -45,9 +54,11 @@ function batchesCard({ path, study, progress, reload }, batches, coders) {
   );
 }
 
-function codersCard({ path, study, reload }, coders) {
+function codersCard({ path, study, reload }, coders, onTeam) {
   const [invitation, problem] = [h("div"), alertBox()];
   async function invite(values) {
+    const isKnown = (await list("/v1/tokens")).some((one) => one.lab === study.lab && one.name === values.get("name").trim());
+    if (isKnown && !confirm("Your lab has a coder of this name. Is this the same person?")) return;
     const { name, token } = await post("/v1/tokens", { name: values.get("name"), role: "coder", lab: study.lab });
     const { team } = await get(path);
     if (team.coders && !team.coders.includes(name)) await send("PUT", `${path}/team`, { ...team, coders: [...team.coders, name] });
@@ -58,7 +69,9 @@ function codersCard({ path, study, reload }, coders) {
       soft("Send it to them alone: it signs them in, and is not shown again. ", isLocal && "It works only on this computer, unless Nucleate runs on a server."),
     );
     link.select();
-    fill(listing, coderTable(await list(`${path}/coders`)));
+    const all = await list(`${path}/coders`);
+    fill(listing, coderTable(all));
+    onTeam(all);
   }
   function actions({ name, waiting, excluded }) {
     const act = (label, route, body) => button(label, problem, () => post(`${path}/${route}`, { coder: name, ...body }).then(reload), { class: "plain" });

@@ -1,26 +1,25 @@
-// The adjudication queue.
+// The adjudication queue, and what coders wrote.
 
-import { alertBox, button, card, h, soft, text } from "../dom.js";
+import { alertBox, card, h, para, soft, text, yesOrNo } from "../dom.js";
 import { get, post } from "../service.js";
 
 export async function disputesStep({ path, changed, reload }) {
-  const { items } = await get(`${path}/disputes?limit=50`);
-  if (!items.length) return card("Disagreements", soft("There are none. Texts appear here when coders differ, or one is unsure."));
+  const [queue, comments] = await Promise.all([get(`${path}/disputes?limit=50`), get(`${path}/comments?limit=200`)]);
   const problem = alertBox();
-  const queue = h("ul.list", {}, items.map(dispute));
 
   function dispute({ document_id, batch_id, concept, votes, text: words }) {
-    const decide = (answer) => async () => {
-      await post(`${path}/adjudications`, { batch_id, decisions: [{ document_id, answers: { [concept]: answer } }] });
-      row.nextElementSibling?.querySelector(".text").focus();
-      row.remove();
-      await (queue.children.length ? changed() : reload());
-    };
+    const decide = (answer) => post(`${path}/adjudications`, { batch_id, decisions: [{ document_id, answers: { [concept]: answer } }] }).then(changed);
     const said = votes.map((vote) => `${vote.coder}: ${vote.answer}${vote.comment ? ` (“${vote.comment}”)` : ""}`);
     const about = h("div", {}, text(words), soft(h("strong", {}, `${concept}? `), said.join(" · ")));
-    const row = h("li", {}, about, h("div.choices", {}, button("Yes", problem, decide("yes")), button("No", problem, decide("no"))));
-    return row;
+    return h("li", {}, about, h("div.choices", {}, yesOrNo(problem, decide)));
   }
 
-  return card("Disagreements", soft("Your decision becomes the label. The coders' own answers are kept for the agreement figures."), problem, queue);
+  const comment = (one) => h("li", {}, h("div", {}, text(one.text), soft(h("strong", {}, `${one.coder}${one.skipped ? " skipped it" : ""}: `), one.comment)));
+  const advice = queue.items.length
+    ? "Your decision becomes the label. The coders' own answers are kept for the agreement figures."
+    : "There are none. Texts appear here when coders differ, or one is unsure.";
+  return [
+    card("Disagreements", soft(advice), problem, h("ul.list", {}, queue.items.map(dispute)), queue.next && para(h("button", { onclick: reload }, "Show the next"))),
+    comments.items.length > 0 && card("Comments and skipped texts", h("ul.list", {}, comments.items.map(comment))),
+  ];
 }

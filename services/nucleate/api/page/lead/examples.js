@@ -1,6 +1,6 @@
 // The nucleus: search, read, and say which hits are examples.
 
-import { alertBox, button, card, choice, count, field, fill, form, h, para, soft, submit, text } from "../dom.js";
+import { alertBox, button, card, choice, count, field, fill, form, h, para, soft, submit, text, yesOrNo } from "../dom.js";
 import { post } from "../service.js";
 
 export const ENOUGH = 10;
@@ -22,13 +22,9 @@ export function examplesStep({ path, progress, changed }) {
   }
 
   function hit({ document_id, text: words }, name, search_id) {
-    const choices = Object.entries({ yes: "Yes", no: "No" }).map(([answer, label], k) => {
-      async function save() {
-        await post(`${path}/labels`, { search_id, labels: [{ document_id, answers: { [name]: answer } }] });
-        choices.forEach((one, other) => one.setAttribute("aria-pressed", k === other));
-        showTally(await changed());
-      }
-      return button(label, problem, save, { "aria-pressed": "false" });
+    const choices = yesOrNo(problem, async (answer) => {
+      await post(`${path}/labels`, { search_id, labels: [{ document_id, answers: { [name]: answer } }] });
+      showTally(await changed());
     });
     const more = button("More like this", problem, () => search({ like: [document_id] }));
     return h("li", {}, text(words), h("div.choices", {}, choices, more));

@@ -41,7 +41,9 @@ async function fileStep() {
 }
 
 function inPageWords(error) {
-  error.message = error.message.replace(/, or name its encoding.*/, ", or choose its language under Characters below.");
+  error.message = error.message
+    .replace(/, or name its encoding.*/, ", or choose its language under Characters below.")
+    .replace(/Name a column of unique ids.*/, "Choose another column to identify the texts, or “None: number the rows”.");
   throw error;
 }
 
@@ -59,7 +61,7 @@ function columnsStep(upload, { columns, rows }) {
     fill(state, "Reading the file. The first time, this also fetches a language model.");
     try {
       while (!(await get(`/v1/corpora/${corpus.id}`)).documents) {
-        if (job.error) throw new Error(job.error.detail);
+        if (job.error) inPageWords(new Error(job.error.detail));
         job = await get(`/v1/jobs/${job.id}?wait=0.3`);
       }
     } finally {
@@ -108,14 +110,17 @@ function conceptsStep(corpus, signal) {
   async function create(values) {
     const definitions = values.getAll("definition");
     const written = values.getAll("concept").map((name, k) => ({ name, definition: definitions[k] }));
-    const body = { name: values.get("name"), corpus_id: corpus.id, concepts: written.filter((one) => one.name.trim()), exclusive: values.has("exclusive") };
+    const nameless = written.findIndex((one) => !one.name.trim() && one.definition.trim());
+    if (nameless >= 0) throw new Error(`Concept ${nameless + 1} needs a name.`);
+    const body = { name: values.get("name"), corpus_id: corpus.id, concepts: written.filter((one) => one.name.trim()), exclusive: values.has("exclusive"), team: { coders: [] } };
     location.hash = `#/study/${(await post("/v1/studies", body)).id}`;
   }
   addConcept();
-  const notes = h("div");
+  const [sample, notes] = [h("p.soft"), h("div")];
+  get(`/v1/corpora/${corpus.id}/documents?limit=1`).then(({ items }) => fill(sample, "The first begins: ", h("bdi", {}, `“${items[0]?.text.slice(0, 200)}”`)));
   list(`/v1/corpora/${corpus.id}/imports`).then((imports) => fill(notes, imports.flatMap((one) => one.notes).map((note) => h("p.note", {}, note))));
   return [
-    card(corpus.name, embeddingProgress(corpus, signal), notes),
+    card(corpus.name, embeddingProgress(corpus, signal), sample, notes),
     card(
       "3. Write your concepts",
       soft("Coders see the definitions, and the model uses them too. Write them in the language of your texts."),

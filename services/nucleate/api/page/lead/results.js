@@ -34,12 +34,11 @@ function groupCard(concept, { by, reference, items }, signal) {
   return card(`${concept} by ${by}`, chart, h("details", {}, h("summary", {}, "The numbers"), table(`${concept} by ${by}`, ["Group", "Texts", "Share", `Points above ${reference}`], rows)));
 }
 
-function downloads({ path, study }) {
+function downloads({ path }) {
   const problem = alertBox();
   const files = [
     ["Report", "A methods paragraph, the estimates and charts, for a paper's appendix.", `${path}/report.html`, "report.html"],
-    ["Classified texts", "Each text's id with its label: a coder's where there is one, else the model's.", `${path}/predictions?format=csv`, "classified.csv"],
-    ["Texts", "The texts and their other columns, under the same ids.", `/v1/corpora/${study.corpus_id}/documents?format=csv`, "texts.csv"],
+    ["Classified texts", "Your table with each concept's label: a coder's where there is one, else the model's.", `${path}/classified?format=csv`, "classified.csv"],
     ["Replication archive", "Labels, weights and a script that recomputes the estimates. It holds no text.", `${path}/archive.zip`, "archive.zip"],
   ];
   const rows = files.map(([name, about, url, filename]) =>

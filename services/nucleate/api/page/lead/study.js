@@ -43,12 +43,13 @@ export async function studyView(path, asked, reload, signal) {
   ];
 }
 
-function nextStep({ concepts, batches, waiting, disputes, validations }) {
+function nextStep({ concepts, batches, waiting, yours, disputes, validations }) {
   const lacking = concepts.find((concept) => concept.yes < (batches ? 1 : ENOUGH));
-  if (waiting) return ["coding", `${count(waiting, "text")} to code. Code them yourself, or invite coders.`];
+  if (yours) return ["coding", `${count(waiting, "text")} to code. Code them yourself, or invite coders.`];
   if (disputes) return ["disputes", `Settle ${count(disputes, "disagreement")}.`];
+  if (waiting) return ["coding", `${count(waiting, "text")} still to be coded by somebody else. Wait for your coders, invite one, or give up the rest.`];
   if (validations) return ["results", "Download your results and the report."];
   if (lacking) return ["examples", `Find about ten varied examples of ${lacking.concept}. You have ${lacking.yes}.`];
-  if (!batches) return ["coding", "Draw a first batch of texts to code."];
+  if (!batches) return ["coding", "Invite your coders, if you have any, and draw a first batch."];
   return ["progress", "See whether to code another batch or to validate."];
 }
