@@ -13,7 +13,7 @@ from nucleate.studies.labels import answer, is_decision, standing_entries, votes
 from nucleate.studies.study import Study
 
 CHOSEN = "chosen for training, which holds more hard cases than the corpus does"
-SAMPLED = "a validation's sample, which holds more positives than the corpus does"
+SAMPLED = "a validation that were coded twice, among which positives are over-represented"
 
 
 @dataclass(frozen=True)
