@@ -7,6 +7,7 @@ from pathlib import Path
 
 from click import ClickException
 from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
 
 from nucleate.api.context import Service
 from nucleate.cli.settings import Settings
@@ -50,6 +51,9 @@ def embedded_service(data_dir: Path, settings: Settings) -> Iterator[Service]:
             if settings.admin_token:
                 set_administrator(tx, settings.admin_token.get_secret_value())
 
+        # NumPy and SciPy each have BLAS threads that spin while the other works. With one thread,
+        # a refit takes half the time.
+        stack.enter_context(threadpool_limits(1, "blas"))
         index = EdgeIndex(folder.cache / "qdrant")
         embedding = EmbeddingService(store, index, settings.model_cache)
         dispatcher = ThreadDispatcher(store.database)

@@ -118,7 +118,8 @@ def _solve_block(
         weights = np.repeat([blocks, PRESUMED_WEIGHT, DESCRIPTION_WEIGHT], counts)
         telling = np.flatnonzero(emphasis[:, k])
         words = seen.words[rows][:, telling] * np.sqrt(emphasis[telling, k])
-        kernel = shared[rows][:, rows] + _gram(words.tocsr())
+        kernel = _gram(words.tocsr())
+        kernel += shared.take(rows, axis=0).take(rows, axis=1)
         kernel[np.diag_indices(len(rows))] += PENALTY / weights
         y = np.concatenate([targets[known, k], np.zeros(presumed), np.ones(len(described))])
         duals[rows, k], held_out = _solve(kernel, y.astype(np.float32), len(known), presumed)
@@ -151,5 +152,6 @@ def _gram(words: csr_array) -> Floats:
     """Frequent terms go through the dense product, which is far quicker for them."""
     frequent = np.bincount(words.indices, minlength=words.shape[1]) > words.shape[0] / 25
     full, sparse = words[:, frequent].toarray(), words[:, ~frequent]
-    gram: Floats = full @ full.T + (sparse @ sparse.T).toarray()
+    gram: Floats = (sparse @ sparse.T).toarray()
+    gram += full @ full.T
     return gram
