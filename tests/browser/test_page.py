@@ -30,6 +30,11 @@ def start_study(lead, file):
         lead.get_by_label("Definition").last.fill(definition)
         press(lead, "Add a concept")
     inspect(lead, "concepts")
+
+    def with_a_seed(route):
+        route.continue_(post_data=route.request.post_data_json | {"seed": 1})
+
+    lead.route("**/v1/studies", with_a_seed, times=1)
     press(lead, "Create the study")
 
 
@@ -76,16 +81,16 @@ def settle(lead, truth):
 
 def test_a_lead_and_two_coders_run_a_whole_study(open_page, public_corpus, tmp_path):
     bills = (
-        public_corpus("congress_cap").gather_every(3).filter(pl.col("text").str.len_chars() < 300)
+        public_corpus("congress_cap")
+        .gather_every(3)
+        .filter(pl.col("text").str.contains("^[ -~]{1,300}$"))
     )
     bills = bills.select(
         Bill="id", Chamber="chamber", Title=pl.col("text").str.strip_chars() + " é", truth="label"
     )
     truth, file = dict(bills["Title", "truth"].rows()), tmp_path / "bills.csv"
     file.write_bytes(
-        ("Bills of Congress\n\n" + bills.drop("truth").write_csv(separator=";")).encode(
-            "cp1252", "ignore"
-        )
+        ("Bills of Congress\n\n" + bills.drop("truth").write_csv(separator=";")).encode("cp1252")
     )
 
     def keys(text):

@@ -72,4 +72,4 @@ def _greet(service: Service, url: str, data_dir: Path) -> None:
         click.echo(f"Sign in: {url}/#token={secret}")
         click.echo("Keep the token at the end of that link. It is not shown again.")
     else:
-        click.echo(f"For a new administrator's token: nucleate token --data-dir {data_dir}")
+        click.echo(f"For a new administrator's token: {sys.argv[0]} token --data-dir {data_dir}")

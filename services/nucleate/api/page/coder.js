@@ -38,6 +38,7 @@ class Coding {
   left = 0;
   unreachable = false;
   #refilling = false;
+  #askedAgain = false;
 
   constructor(path, me) {
     this.path = path;
@@ -47,6 +48,7 @@ class Coding {
   }
 
   async refill() {
+    this.#askedAgain = this.#refilling;
     if (this.#refilling) return;
     this.#refilling = true;
     try {
@@ -66,6 +68,7 @@ class Coding {
     } finally {
       this.#refilling = false;
       this.showStatus();
+      if (this.#askedAgain) this.refill();
     }
   }
 
