@@ -9,6 +9,7 @@ from nucleate.modelling.snapshot import Snapshot
 from nucleate.problems import Conflict
 from nucleate.store.database import first_id
 from nucleate.store.tables import models, new_id
+from nucleate.studies.answers import pasted_texts
 from nucleate.studies.labels import TrainingSet
 from nucleate.studies.models import (
     Scored,
@@ -50,7 +51,7 @@ def need_an_example(now: Snapshot) -> None:
 
 def refit(now: Snapshot, training: TrainingSet) -> Fit:
     rows, count = training.rows, now.feature_set.documents
-    pasted = now.pasted(rows)
+    pasted = pasted_texts(now.tx, now.study, rows)
     described = [c.description for c in now.study.concepts] if now.corpus.encoder else []
     outside = now.features_of(pasted + described)
     is_distinct = now.documents.originals[:count] == np.arange(count)

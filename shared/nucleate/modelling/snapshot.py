@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -28,7 +29,7 @@ from nucleate.store.feature_sets import (
 from nucleate.store.folder import Folder
 from nucleate.store.text_vectors import known_vectors
 from nucleate.store.vector_files import VectorFiles, open_vectors
-from nucleate.studies.answers import example_texts
+from nucleate.studies.answers import pasted_texts
 from nucleate.studies.batches import next_number
 from nucleate.studies.labels import TrainingSet, current_labels, training_set
 from nucleate.studies.study import get_study
@@ -95,16 +96,20 @@ class Snapshot:
         )
 
     @property
+    def _prepared(self) -> Path:
+        return self.folder.feature_set(self.corpus.id, self.feature_set.id)
+
+    @property
     def space(self) -> Space:
-        return read_space(self.folder.feature_set(self.corpus.id, self.feature_set.id))
+        return read_space(self._prepared)
 
     @property
     def features(self) -> Features:
-        return read_features(self.folder.feature_set(self.corpus.id, self.feature_set.id))
+        return read_features(self._prepared)
 
     @cached_property
     def groups(self) -> Rows:
-        return read_groups(self.folder.feature_set(self.corpus.id, self.feature_set.id))
+        return read_groups(self._prepared)
 
     def encoded(self, texts: Sequence[str], as_query: bool = False) -> Floats:
         """Vectors of texts from outside the corpus."""
@@ -114,10 +119,6 @@ class Snapshot:
         vectors = np.array([known[text] for text in texts], np.float32)
         return vectors.reshape(len(texts), self.vectors.dimensions)
 
-    def pasted(self, rows: Rows) -> list[str]:
-        texts = example_texts(self.tx, self.study)
-        return [texts[-row - 1] for row in rows[rows < 0]]
-
     def features_of(self, texts: Sequence[str]) -> Features:
         return self.space.transform(pl.Series(texts, dtype=pl.String), self.encoded(texts))
 
@@ -126,7 +127,12 @@ class Snapshot:
         rows = self.training.rows[self.training.targets[:, concept] == 1]
         if not len(rows):
             return self.encoded([self.study.concepts[concept].description], as_query=True)
-        return np.vstack([self.encoded(self.pasted(rows)), self.vectors.take(rows[rows >= 0])])
+        return np.vstack(
+            [
+                self.encoded(pasted_texts(self.tx, self.study, rows)),
+                self.vectors.take(rows[rows >= 0]),
+            ]
+        )
 
 
 @contextmanager

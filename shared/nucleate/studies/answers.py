@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from nucleate.methods.arrays import Rows
 from nucleate.problems import Conflict, Refused, listed, quoted
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
@@ -151,7 +152,7 @@ def labellable_rows(
 
 def add_examples(tx: Connection, study: Study, account: Account, new: NewExamples) -> int:
     """A text that is pasted again is the same example, so its answers can be corrected."""
-    numbers = {text: k for k, text in enumerate(example_texts(tx, study), 1)}
+    numbers = {text: k for k, text in enumerate(_example_texts(tx, study), 1)}
     labels = []
     for example in new.examples:
         if example.text not in numbers:
@@ -162,6 +163,12 @@ def add_examples(tx: Connection, study: Study, account: Account, new: NewExample
     return append(tx, study, account, entries_of(study, labels, origin="example"))
 
 
-def example_texts(tx: Connection, study: Study) -> list[str]:
+def pasted_texts(tx: Connection, study: Study, rows: Rows) -> list[str]:
+    """The texts of those rows that are examples."""
+    texts = _example_texts(tx, study)
+    return [texts[-row - 1] for row in rows[rows < 0]]
+
+
+def _example_texts(tx: Connection, study: Study) -> list[str]:
     own = select(examples.c.text).filter_by(study_id=study.id)
     return list(tx.scalars(own.order_by(examples.c.number)))

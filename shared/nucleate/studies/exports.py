@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select, true
 from nucleate.methods.arrays import Rows
 from nucleate.store.documents import Documents
 from nucleate.store.tables import examples, validations
-from nucleate.studies.answers import example_texts
+from nucleate.studies.answers import pasted_texts
 from nucleate.studies.labels import VOTES, as_targets, current_labels, training_set
 from nucleate.studies.log import read_log
 from nucleate.studies.models import Scored
@@ -49,11 +49,8 @@ def pasted_examples(tx: Connection, study: Study) -> Export:
 
 def training_labels(tx: Connection, study: Study, documents: Documents) -> Export:
     training = training_set(current_labels(tx, study), documents.originals, study)
-    outside = np.count_nonzero(training.rows < 0)
-    pasted = pl.Series(example_texts(tx, study), dtype=pl.String).gather(
-        -training.rows[:outside] - 1
-    )
-    texts = pl.concat([pasted, documents.texts.gather(training.rows[outside:])])
+    pasted = pl.Series(pasted_texts(tx, study, training.rows), dtype=pl.String)
+    texts = pl.concat([pasted, documents.texts.gather(training.rows[len(pasted) :])])
     position, concept = np.nonzero(~np.isnan(training.targets))
     table = pl.DataFrame(
         {

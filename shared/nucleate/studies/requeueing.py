@@ -49,6 +49,7 @@ def requeue(
         since = {k: study.concepts[k].meaning_at(validation.meanings_version) for k in covered}
     items, excluded, added = _items(tx, study, batch_id, rows, since), exclusions(tx, study), 0
     picked = select(batch_items.c.row, batch_items.c.concept).filter_by(batch_id=batch_id)
+    is_doubled = validation is not None and validation.double_coding
     is_second_look = batch.purpose in ("review", "recode")
     picked_for = {one.row: one.concept for one in tx.execute(picked)} if is_second_look else {}
 
@@ -68,33 +69,32 @@ def requeue(
         ]
         if gone:
             update(tx, slot.id.in_(gone), state="outdated")
-        wanted, have = 1, len(whole)
-        if validation and validation.double_coding:
-            open_yes = any(
-                a == "yes" and k not in item.decided
-                for given in item.answered.values()
-                for k, a in given.items()
-            )
-            skips = sum(answers == {"skipped"} for answers in whole.values())
-            wanted = (
-                0
-                if skips >= MOST_SKIPS
-                else max(1 + open_yes, sum(one.planned for one in item.slots))
-            )
-            have -= skips
         waiting = [one for one in item.slots if one.state in ("open", "out")]
         if asked <= item.decided:
             surplus = waiting
         else:
-            for _ in range(wanted - have - len(waiting)):
+            lacking = _lacking_if_doubled(item, whole) if is_doubled else 1 - len(whole)
+            for _ in range(lacking - len(waiting)):
                 ask_again(tx, item.slots[0], spare=True)
                 added += 1
-            surplus = [one for one in waiting if one.spare and one.state == "open"][
-                : max(0, have + len(waiting) - wanted)
-            ]
+            spare = [one for one in waiting if one.spare and one.state == "open"]
+            surplus = spare[: max(0, len(waiting) - lacking)]
         if surplus:
             update(tx, slot.id.in_([one.id for one in surplus]), state="void", coder=None)
     return added
+
+
+def _lacking_if_doubled(item: _Item, whole: dict[str, set[str]]) -> int:
+    """Answers still wanted, given each coder's `whole` one; negative if there are too many."""
+    has_open_yes = any(
+        answer == "yes" and concept not in item.decided
+        for given in item.answered.values()
+        for concept, answer in given.items()
+    )
+    skips = sum(answers == {"skipped"} for answers in whole.values())
+    planned = sum(one.planned for one in item.slots)
+    wanted = 0 if skips >= MOST_SKIPS else max(1 + has_open_yes, planned)
+    return wanted - (len(whole) - skips)
 
 
 def _items(
