@@ -3,6 +3,7 @@
 import io
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -138,6 +139,11 @@ def serving(folder, *options, **environment):
         with suppress(subprocess.TimeoutExpired):
             server.process.wait(20)
         server.kill()
+
+
+def succeeds(program, *arguments):
+    found = shutil.which(program)
+    return bool(found) and subprocess.run([found, *arguments], capture_output=True).returncode == 0
 
 
 def free_port():

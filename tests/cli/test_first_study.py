@@ -7,10 +7,15 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from tests.serving import succeeds
+
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="needs curl and jq")
+@pytest.mark.skipif(
+    not (shutil.which("jq") and succeeds("curl", "--json", "{}", "--version")),
+    reason="needs jq, and curl 7.82 or later",
+)
 def test_the_commands_of_the_docs_classify_the_corpus(api, tmp_path):
     shutil.copy(ROOT / "services/nucleate/cli/example_headlines.csv", tmp_path / "news.csv")
     page = (ROOT / "docs" / "first-study.md").read_text()

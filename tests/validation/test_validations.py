@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 from tests.coding.team import team
 from tests.planted import CONCEPTS, answers_for, f1, planted
-from tests.serving import Failed, ids_of
+from tests.serving import Failed, ids_of, succeeds
 
 MEASURES = ("prevalence", "precision", "recall", "f1")
 
@@ -200,7 +199,9 @@ def test_copies_of_training_texts_are_told_apart_and_can_be_counted_once(api, va
     )
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with the survey package")
+@pytest.mark.skipif(
+    not succeeds("Rscript", "-e", "library(survey)"), reason="needs R with the survey package"
+)
 def test_the_docs_example_in_r_gives_the_same_point_estimates(api, trained, documents, tmp_path):
     drawn = api.post(f"{trained}/validations", size=300)
     api.label(trained, answers_for(documents, ids_of(drawn)[:280]), batch_id=drawn["batch_id"])
