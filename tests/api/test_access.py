@@ -44,6 +44,7 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "search_id": api.post(f"{study}/searches", keywords="w1")["id"],
         "job_id": api.http.post(f"{corpus}/embeddings").json()["id"],
         "validation_id": api.post(f"{study}/validations", size=20)["id"],
+        "tuning_id": "x",
         "token_id": api.get("/v1/tokens")["items"][0]["id"],
     }
     label = {"answers": {"Red": "yes"}}
@@ -55,6 +56,11 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "batches": {"json": {"size": 1}},
         "strata": {"json": {"concept": "Red"}},
         "units": {"json": {"unit": "sentence"}},
+        "encodings": {"json": {"encoder": "all-MiniLM-L6-v2"}},
+        "corpus": {"json": {"corpus_id": ids["corpus_id"]}},
+        "method": {"json": {}},
+        "tunings": {"json": {}},
+        "simulations": {"json": {}},
         "codebooks": {"json": {}},
         "team": {"json": {}},
         "label-imports": {"files": {"file": ("a.csv", b"id,Red\n0-00001,1")}},

@@ -7,7 +7,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 from nucleate.cli.settings import Settings
-from nucleate.encoders.choice import ENGLISH
+from nucleate.encoders.choice import ENGLISH, Hardware
 from nucleate.encoders.compiled import CompiledEngine
 from nucleate.encoders.encoder import Encoder, load_encoder
 from nucleate.encoders.hub import locate
@@ -23,7 +23,7 @@ TEXTS = [CAKE, "Hi", SPORT * 40 + OIL * 40, "Ünïcödé 🙂 " * 9]
 
 
 def load(name, cache=None):
-    return load_encoder(name, locate(name, None)[1], cache or Settings().model_cache, False)
+    return load_encoder(name, locate(name, None)[1], Hardware(cache or Settings().model_cache))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def local_model(tmp_path):
 
 def test_the_vector_printed_in_the_first_paper_is_reproduced(encoder):
     printed = [0.0600954, 0.0369346, 0.0052510, 0.0283029]
-    engine = ReferenceEngine(ENGLISH, locate(ENGLISH, None)[0])
+    engine = ReferenceEngine(ENGLISH, locate(ENGLISH, None)[0], Settings().hardware)
     assert Encoder(engine, engine.card()).embed([CAKE], "windows")[0, :4] == pytest.approx(
         printed, abs=1e-6
     )
@@ -88,7 +88,9 @@ def test_a_local_model_gets_its_prompts_and_may_not_change(local_model, referenc
 
 def test_an_e5_model_gets_the_prefix_that_its_files_leave_out():
     assert (
-        ReferenceEngine("intfloat/e5-small-v2", locate(ENGLISH, None)[0]).card().document_prompt
+        ReferenceEngine("intfloat/e5-small-v2", locate(ENGLISH, None)[0], Settings().hardware)
+        .card()
+        .document_prompt
         == "query: "
     )
 

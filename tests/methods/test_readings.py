@@ -17,8 +17,14 @@ from nucleate.methods.stopping import early_labels
     ],
 )
 def test_a_band_chart_gets_its_reading(relevant, coded, shape, band):
-    reading = read_bands(relevant, coded)
+    reading = read_bands(relevant, coded, [100] * len(coded))
     assert (reading.shape, reading.band) == (shape, band)
+
+
+@pytest.mark.parametrize(("far", "shape"), [(1, "steady fall"), (3, "far rise")])
+def test_a_low_share_of_a_huge_band_is_much_of_the_concept(far, shape):
+    reading = read_bands([6, 5, 3, 1, far], [6, 6, 6, 6, 70], [20, 100, 400, 1500, 9000])
+    assert reading.shape == shape
 
 
 def test_a_run_of_negatives_is_not_all_that_steadiness_is_judged_by():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from nucleate.methods.arrays import unit
 from nucleate.methods.strata import cut, fitted_edges, shares
 from nucleate.methods.strategies import STRATEGIES, draw
 
@@ -18,9 +19,13 @@ class ArrayPool:
     concepts: tuple = (0, 1)
     exclusive: bool = False
     edges: tuple | None = None
+    far: float = 0
 
     def logits(self):
         return self.scores
+
+    def dense(self, rows):
+        return unit(self.scores[rows])
 
     def similar(self, concept, wanted, count, least):
         scores = self.scores[:, concept]
@@ -67,6 +72,25 @@ def test_margin_compares_the_two_likeliest_classes_of_an_exclusive_study():
     scores = [[5, 5.1], [0.5, -4], [-3, -3]]
     assert rows("margin", pool_of(scores, exclusive=True), 1) == [0]
     assert rows("margin", pool_of(scores, exclusive=False), 1) == [1]
+
+
+def test_find_takes_the_likeliest_positives():
+    assert rows("find", pool_of([[0.1], [3], [-2], [2]]), 2) == [1, 3]
+
+
+@pytest.mark.parametrize("strategy", ["diverse", "clusters"])
+def test_a_varied_batch_reaches_a_small_cluster(strategy):
+    pool = pool_of([[0.1, 0]] * 8 + [[0, 0.1]] * 2)
+    reached = [max(rows(strategy, pool, 2, seed)) >= 8 for seed in range(20)]
+    assert all(reached)
+
+
+def test_the_far_stratum_is_all_below_the_lowest_edge_and_nothing_above_the_highest():
+    pool = pool_of(np.linspace(0, 1, 101)[:, None], edges=(0.495, 0.7, 0.9), far=0.5)
+    picks = [pick for seed in range(60) for pick in draw("strata", pool, 10, seed)]
+    far = [pick for pick in picks if pick.lower == -1]
+    assert {pick.row for pick in far} == set(range(50))
+    assert {pick.inclusion_probability for pick in far} == {5 / 50}
 
 
 def test_strata_draw_each_document_with_its_recorded_probability():

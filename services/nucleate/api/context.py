@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, Protocol, TypeVar
 
 from litestar.concurrency import sync_to_thread
@@ -13,7 +14,7 @@ from sqlalchemy import Connection, Select, select
 from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import Payload
 from nucleate.jobs.table import ACTIVE, Job, JobTable, get_job
-from nucleate.problems import Missing, Refused
+from nucleate.problems import Forbidden, Missing, Refused, listed, quoted
 from nucleate.store.access import Store
 from nucleate.store.accounts import Account
 from nucleate.store.corpora import Corpus, get_corpus
@@ -105,6 +106,17 @@ class Call:
         is_all = self.account.role == "administrator"
         return query if is_all else query.where(query.selected_columns.lab == self.account.lab)
 
+    def check_model(self, model: str | None, *usual: str) -> None:
+        """The administrator says what may be downloaded or read from the server's disk."""
+        if model is None or self.account.role == "administrator":
+            return
+        allowed, names = [*usual, *self.service.encoders], (model, f"sentence-transformers/{model}")
+        if ".." in model or not any(fnmatchcase(name, one) for name in names for one in allowed):
+            raise Forbidden(
+                f"The model {quoted(model)} is not allowed here. These are: {listed(allowed)}.",
+                "An administrator can add it to NUCLEATE_ENCODERS.",
+            )
+
     def _check_lab(self, lab: str, kind: str, id_: str) -> None:
         if not self.account.sees(lab):
             raise Missing(kind, id_)
@@ -130,6 +142,13 @@ class Call:
     def submit(self, lab: str, payload: Payload, body: object = None) -> str:
         table = self.service.dispatcher.table
         return self.once(body or payload, lambda tx: table.submit(tx, lab, payload).id)
+
+    def start(self, body: object, make: Callable[[Connection], tuple[str, Payload]]) -> Job:
+        """Queue a long job once, for the lab that `make` gives with it."""
+        table = self.service.dispatcher.table
+        job_id = self.once(body, lambda tx: table.submit(tx, *make(tx)).id)
+        with self.read() as tx:
+            return self.job(tx, job_id)
 
     async def run(self, payload: Payload) -> dict[str, Any]:
         """The result of a job about a study. Raises its problem, or `Deferred` if it takes long."""

@@ -1,7 +1,6 @@
 """Corpora, their documents and their vectors."""
 
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Annotated
 
@@ -13,13 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
 from nucleate.api.access import Caller
-from nucleate.api.context import Call
 from nucleate.api.pages import Page, Paging, View
 from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
 from nucleate.jobs.payloads import EmbedCorpus
 from nucleate.jobs.table import active_job
 from nucleate.methods.arrays import Rows
-from nucleate.problems import Conflict, Forbidden, listed, quoted
+from nucleate.problems import Conflict, Forbidden
 from nucleate.store.corpora import Corpus, create_corpus
 from nucleate.store.database import from_row
 from nucleate.store.feature_sets import latest_feature_set, read_groups
@@ -72,7 +70,7 @@ def add_corpus(call: Caller, data: JSONBody[NewCorpus]) -> Corpus:
     lab = data.lab or call.account.lab
     if not call.account.sees(lab):
         raise Forbidden("A lead makes corpora only in their own lab.", "Leave out `lab`.")
-    _check_allowed(call, data.encoder)
+    call.check_model(data.encoder, ENGLISH, MULTILINGUAL)
     id_ = call.once(data, lambda tx: create_corpus(tx, lab, data.name, data.encoder, data.pooling))
     with call.read() as tx:
         return call.corpus(tx, id_)
@@ -126,20 +124,6 @@ def list_copies(call: Caller, corpus_id: FromPath[str], view: View) -> Response[
     groups = read_groups(call.service.store.folder.feature_set(corpus_id, prepared.id))
     table = {"document_id": ids, "group": ids.gather(groups), "size": np.bincount(groups)[groups]}
     return view.of("copies", Export.of(pl.DataFrame(table)))
-
-
-def _check_allowed(call: Call, encoder: str | None) -> None:
-    if encoder is None or call.account.role == "administrator":
-        return
-    allowed = [ENGLISH, MULTILINGUAL, *call.service.encoders]
-    names = (encoder, f"sentence-transformers/{encoder}")
-    if ".." in encoder or not any(
-        fnmatchcase(name, pattern) for name in names for pattern in allowed
-    ):
-        raise Forbidden(
-            f"The encoder {quoted(encoder)} is not allowed here. These are: {listed(allowed)}.",
-            "An administrator can add it to NUCLEATE_ENCODERS.",
-        )
 
 
 router = Router(

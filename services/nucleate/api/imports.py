@@ -15,14 +15,15 @@ from nucleate.api.errors import MOST_UPLOAD_BYTES
 from nucleate.api.jobs import Job
 from nucleate.api.pages import Page, Paging
 from nucleate.api.uploads import TableUpload
+from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
 from nucleate.files.table import Layout
-from nucleate.jobs.payloads import EmbedCorpus, SplitCorpus
+from nucleate.jobs.payloads import CopyCorpus, EmbedCorpus, Payload, SplitCorpus
 from nucleate.jobs.uploads import receive
 from nucleate.problems import Conflict
-from nucleate.store.corpora import create_corpus
+from nucleate.store.corpora import Corpus, create_corpus
 from nucleate.store.database import from_row
 from nucleate.store.tables import imports, new_id
-from nucleate.studies.requests import Body
+from nucleate.studies.requests import Body, Query
 
 
 class Upload(TableUpload):
@@ -48,6 +49,11 @@ class Upload(TableUpload):
 
 class NewUnits(Body):
     unit: Literal["paragraph", "sentence"]
+
+
+class NewEncoding(Body):
+    encoder: Query
+    pooling: Pooling = "windows"
 
 
 @dataclass(frozen=True)
@@ -95,34 +101,47 @@ def list_imports(call: Caller, corpus_id: FromPath[str], window: Paging) -> Page
 @post("/embeddings", status_code=202, sync_to_thread=True)
 def resume_embedding(call: Caller, corpus_id: FromPath[str]) -> Job:
     """Embed the documents that a cancelled or failed import left without vectors."""
-    with call.read() as tx:
-        corpus = call.corpus(tx, corpus_id)
-    job_id = call.submit(corpus.lab, EmbedCorpus(subject=corpus.id))
-    with call.read() as tx:
-        return Job.of(call.job(tx, job_id))
+    job = EmbedCorpus(subject=corpus_id)
+    return Job.of(call.start(job, lambda tx: (call.corpus(tx, corpus_id).lab, job)))
 
 
 @post("/units", status_code=202, sync_to_thread=True)
 def split_corpus(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewUnits]) -> Job:
     """Make a new corpus of this one's paragraphs or sentences, each with its `parent_id`."""
 
-    def start(tx: Connection) -> str:
-        whole = call.corpus(tx, corpus_id)
-        if not whole.documents:
-            raise Conflict("The corpus has no documents.", "Import a file first.")
+    def make(tx: Connection) -> tuple[str, Payload]:
+        whole = _filled(call.corpus(tx, corpus_id))
         link = {"unit": data.unit, "parent_id": whole.id, "revision": whole.revision}
         name = f"{whole.name} ({data.unit}s)"
         units = create_corpus(tx, whole.lab, name, whole.encoder, whole.pooling, **link)
-        job = SplitCorpus(subject=units, import_id=new_id())
-        return call.service.dispatcher.table.submit(tx, whole.lab, job).id
+        return whole.lab, SplitCorpus(subject=units, import_id=new_id())
 
-    job_id = call.once(data, start)
-    with call.read() as tx:
-        return Job.of(call.job(tx, job_id))
+    return Job.of(call.start(data, make))
+
+
+@post("/encodings", status_code=202, sync_to_thread=True)
+def embed_anew(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewEncoding]) -> Job:
+    """Make a new corpus of the same documents with another encoder. Studies can move to it."""
+    call.check_model(data.encoder, ENGLISH, MULTILINGUAL)
+
+    def make(tx: Connection) -> tuple[str, Payload]:
+        old = _filled(call.corpus(tx, corpus_id))
+        name = f"{old.name} ({data.encoder.rpartition('/')[2]}, {data.pooling})"
+        same = {"unit": old.unit, "parent_id": old.parent_id, "language": old.language}
+        new = create_corpus(tx, old.lab, name, data.encoder, data.pooling, **same)
+        return old.lab, CopyCorpus(subject=new, source=old.id)
+
+    return Job.of(call.start(data, make))
+
+
+def _filled(corpus: Corpus) -> Corpus:
+    if not corpus.documents:
+        raise Conflict("The corpus has no documents.", "Import a file first.")
+    return corpus
 
 
 router = Router(
     "/corpora/{corpus_id:str}",
-    route_handlers=[import_file, list_imports, resume_embedding, split_corpus],
+    route_handlers=[import_file, list_imports, resume_embedding, split_corpus, embed_anew],
     tags=["corpora"],
 )

@@ -1,9 +1,11 @@
 """Lists come in pages, and tables also whole, as a file."""
 
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from typing import Annotated, Any, Generic, TypeVar
+from typing import IO, Annotated, Any, Generic, TypeVar
 
 import numpy as np
 from litestar import Response
@@ -13,6 +15,7 @@ from litestar.response import Stream
 from sqlalchemy import Connection, Row, Select
 
 from nucleate.files.export import MEDIA_TYPES, Format, export
+from nucleate.store.folder import Folder
 from nucleate.studies.exports import Export
 
 T = TypeVar("T")
@@ -74,6 +77,19 @@ class TableView:
 def download(filename: str) -> dict[str, str]:
     """The name is always ours, never a user's."""
     return {"Content-Disposition": f'attachment; filename="{filename}"'}
+
+
+def zipped(folder: Folder, filename: str, write: Callable[[IO[bytes]], None]) -> Stream:
+    """An archive, written to the private folder first, since it may be large."""
+    file = tempfile.TemporaryFile(dir=folder.scratch)  # noqa: SIM115
+    write(file)
+
+    def blocks() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(partial(file.read, 2**20), b"")
+
+    return Stream(blocks(), media_type="application/zip", headers=download(filename))
 
 
 async def provide_window(

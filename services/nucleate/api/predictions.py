@@ -16,13 +16,13 @@ from nucleate.api.context import Call
 from nucleate.api.corpora import Document
 from nucleate.api.jobs import MAY_DEFER
 from nucleate.api.pages import Page, View
-from nucleate.jobs.payloads import FitModel, PredictTexts
+from nucleate.jobs.payloads import FitModel, PredictTexts, PredictWithTuned
 from nucleate.store.documents import Documents
 from nucleate.store.feature_sets import latest_feature_set
 from nucleate.store.folder import Folder
 from nucleate.studies import exports
 from nucleate.studies.exports import Export
-from nucleate.studies.models import cached_scores, current_model_id
+from nucleate.studies.models import cached_scores, classifier_of, current_model_id
 from nucleate.studies.requests import NewTexts
 from nucleate.studies.results import TextPredictions
 from nucleate.studies.study import Study
@@ -79,7 +79,9 @@ async def predict_texts(
     call: Caller, study_id: FromPath[str], data: JSONBody[NewTexts]
 ) -> TextPredictions:
     """Classify texts from outside the corpus, which are not added to it."""
-    result = await call.run(PredictTexts(subject=study_id, request=data))
+    study = await sync_to_thread(call.of_study, study_id, lambda _tx, study, _: study)
+    job = PredictWithTuned if study.method.classifier == "tuned" else PredictTexts
+    result = await call.run(job(subject=study_id, request=data))
     return TypeAdapter(TextPredictions).validate_python(result)
 
 
@@ -90,7 +92,7 @@ def _cached(
     if model_id is None:
         feature_set = latest_feature_set(tx, study.corpus_id)
         if feature_set and feature_set.documents == len(documents):
-            model_id = current_model_id(tx, study, feature_set)
+            model_id = current_model_id(tx, study, feature_set, classifier_of(tx, study))
     scored = cached_scores(tx, folder, study.id, model_id) if model_id else None
     if scored is None or np.isnan(scored.model.cuts).all():
         return None

@@ -1,10 +1,9 @@
 """Diagnostics, the report and the replication archive."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 from litestar import Response, Router, get
 from litestar.concurrency import sync_to_thread
@@ -16,7 +15,7 @@ from sqlalchemy import select
 from nucleate.api.access import Caller
 from nucleate.api.context import Call
 from nucleate.api.jobs import MAY_DEFER
-from nucleate.api.pages import download
+from nucleate.api.pages import download, zipped
 from nucleate.jobs.payloads import Diagnose
 from nucleate.jobs.table import latest_result
 from nucleate.reports.archive import write_archive
@@ -59,9 +58,8 @@ def get_archive(
 ) -> Stream:
     """Ids, labels, weights and scores, with a script that recomputes the estimates."""
     facts, key = _facts(call, study_id), _key(call, study_id)
-    file = tempfile.TemporaryFile(dir=call.service.store.folder.scratch)  # noqa: SIM115
-    write_archive(file, facts, key, texts)
-    return Stream(_blocks(file), media_type="application/zip", headers=download("archive.zip"))
+    write = partial(write_archive, facts=facts, hash_key=key, with_texts=texts)
+    return zipped(call.service.store.folder, "archive.zip", write)
 
 
 @get("/archive-key", sync_to_thread=True)
@@ -96,12 +94,6 @@ def _facts(call: Call, study_id: str) -> Facts:
 def _key(call: Call, study_id: str) -> str:
     with call.read() as tx:
         return str(tx.scalar(select(studies.c.hash_key).filter_by(id=call.study(tx, study_id).id)))
-
-
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(partial(file.read, 2**20), b"")
 
 
 router = Router(

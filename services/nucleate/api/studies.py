@@ -1,14 +1,15 @@
 """Studies."""
 
-from litestar import Router, get, post
+from litestar import Router, get, post, put
 from litestar.params import FromPath, JSONBody
 from sqlalchemy import select
 
 from nucleate.api.access import Caller
 from nucleate.api.pages import Page, Paging
 from nucleate.store.tables import studies
+from nucleate.studies.moving import Move, move
 from nucleate.studies.progress import Progress, progress
-from nucleate.studies.requests import NewStudy
+from nucleate.studies.requests import Method, NewStudy
 from nucleate.studies.study import Study, create_study
 
 
@@ -37,6 +38,26 @@ def get_progress(call: Caller, study_id: FromPath[str]) -> Progress:
         return progress(tx, call.study(tx, study_id), call.account.name)
 
 
+@put("/{study_id:str}/method", sync_to_thread=True)
+def replace_method(call: Caller, study_id: FromPath[str], data: JSONBody[Method]) -> Method:
+    """The classifier, and the edges of the bands. No label is affected."""
+    with call.write() as tx:
+        own = studies.update().filter_by(id=call.study(tx, study_id).id)
+        tx.execute(own.values(method=data.model_dump()))
+    return data
+
+
+@put("/{study_id:str}/corpus", sync_to_thread=True)
+def move_study(call: Caller, study_id: FromPath[str], data: JSONBody[Move]) -> Study:
+    """Move, with every label, to a corpus that has the same documents and another encoder."""
+    with call.write() as tx:
+        study, target = call.study(tx, study_id), call.corpus(tx, data.corpus_id)
+        move(tx, study, call.documents(tx, study.corpus_id), target, call.documents(tx, target.id))
+        return call.study(tx, study_id)
+
+
 router = Router(
-    "/studies", route_handlers=[add_study, list_studies, get_study, get_progress], tags=["studies"]
+    "/studies",
+    route_handlers=[add_study, list_studies, get_study, get_progress, replace_method, move_study],
+    tags=["studies"],
 )

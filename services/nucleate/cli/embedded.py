@@ -21,6 +21,7 @@ from nucleate.store.accounts import set_administrator
 from nucleate.store.database import Database, NewerData
 from nucleate.store.folder import Folder
 from nucleate.training.service import TrainingService
+from nucleate.training.tuning import TuningService
 from nucleate.vectors.edge import EdgeIndex
 
 
@@ -55,10 +56,13 @@ def embedded_service(data_dir: Path, settings: Settings) -> Iterator[Service]:
         # a refit takes half the time.
         stack.enter_context(threadpool_limits(1, "blas"))
         index = EdgeIndex(folder.cache / "qdrant")
-        embedding = EmbeddingService(store, index, settings.model_cache)
+        embedding = EmbeddingService(store, index, settings.hardware)
+        tuning = TuningService(store, settings.hardware)
         dispatcher = ThreadDispatcher(store.database)
         sampling, training = SamplingService(store, index), TrainingService(store)
-        dispatcher.start({**embedding.handlers, **sampling.handlers, **training.handlers})
+        dispatcher.start(
+            {**embedding.handlers, **sampling.handlers, **training.handlers, **tuning.handlers}
+        )
         reader = Child()
         try:
             yield Service(store, dispatcher, reader, settings.encoder_patterns)
@@ -66,5 +70,6 @@ def embedded_service(data_dir: Path, settings: Settings) -> Iterator[Service]:
             dispatcher.stop()
             reader.close()
             embedding.close()
+            tuning.close()
             dispatcher.join(seconds=2)
             index.close()

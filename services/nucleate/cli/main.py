@@ -7,6 +7,9 @@ from pathlib import Path
 import click
 from platformdirs import user_data_path
 
+from nucleate.cli.file_commands import embed, simulate
+from nucleate.problems import Problem
+
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -18,7 +21,15 @@ data_dir_option = click.option(
 pem_file = click.Path(exists=True, dir_okay=False)
 
 
-@click.group()
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(str(problem)) from None
+
+
+@click.group(cls=Commands, commands=[embed, simulate])
 @click.version_option(package_name="nucleate")
 def main() -> None:
     """From a few examples of a rare concept to a classified corpus."""

@@ -10,13 +10,12 @@ from pathlib import Path
 
 import click
 import uvicorn
-from pydantic import ValidationError
 
 from nucleate.api.app import create_app
 from nucleate.api.context import Service
 from nucleate.cli.embedded import embedded_service
 from nucleate.cli.example import add_example
-from nucleate.cli.settings import Settings
+from nucleate.cli.settings import read_settings
 from nucleate.store.accounts import has_administrator, new_secret, set_administrator
 
 
@@ -24,11 +23,7 @@ def run(
     data_dir: Path, host: str, port: int, cert: str | None, key: str | None, example: bool
 ) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    try:
-        settings = Settings()
-    except ValidationError as error:
-        faults = (f"NUCLEATE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
-        raise click.ClickException("; ".join(faults)) from None
+    settings = read_settings()
     # Uvicorn raises the signal again once it has stopped, which must not skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _listen(host, port) as listener, embedded_service(data_dir, settings) as service:

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
+from click import ClickException
 from platformdirs import user_cache_path
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from nucleate.encoders.choice import Hardware
 
 
 class Settings(BaseSettings):
@@ -17,7 +20,27 @@ class Settings(BaseSettings):
     database_url: Annotated[str, Field(pattern="^postgres(ql)?://")] | None = None
     encoders: str = ""
     model_cache: Path = user_cache_path("nucleate", appauthor=False)
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    gpu_gigabytes: Annotated[float, Field(gt=0)] | None = None
+
+    @property
+    def hardware(self) -> Hardware:
+        return Hardware(self.model_cache, self.device, self.gpu_gigabytes)
 
     @property
     def encoder_patterns(self) -> list[str]:
         return [pattern.strip() for pattern in self.encoders.split(",") if pattern.strip()]
+
+    def alone(self) -> "Settings":
+        """For a service of its own, which must not touch an installation's records."""
+        return Settings.model_construct(
+            model_cache=self.model_cache, device=self.device, gpu_gigabytes=self.gpu_gigabytes
+        )
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"NUCLEATE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise ClickException("; ".join(faults)) from None

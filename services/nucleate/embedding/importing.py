@@ -1,5 +1,6 @@
 """Add a file's documents to a corpus: all of them in one transaction, or none."""
 
+import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -11,14 +12,14 @@ from nucleate.encoders.choice import ENGLISH, default_encoder
 from nucleate.encoders.language import language_of
 from nucleate.files.documents import Existing, convert
 from nucleate.jobs.child import Child
-from nucleate.jobs.payloads import ImportFile
+from nucleate.jobs.payloads import CopyCorpus, ImportFile
 from nucleate.jobs.running import Later, Run
 from nucleate.methods.arrays import Floats
-from nucleate.problems import Problem, Refused, quoted
+from nucleate.problems import Conflict, Problem, Refused, quoted
 from nucleate.store.access import Store
 from nucleate.store.corpora import Corpus, get_corpus, update_corpus
 from nucleate.store.documents import Documents, open_documents
-from nucleate.store.tables import imports
+from nucleate.store.tables import imports, new_id
 from nucleate.store.vector_files import Chunk, record_chunk
 
 LANGUAGE_SAMPLE, VECTOR_SAMPLE = 300, 9
@@ -96,6 +97,29 @@ class Importer:
             )
             if new.dimensions:
                 record_chunk(tx, corpus.id, job.import_id, rows)
+
+    def copy(self, job: CopyCorpus, run: Run) -> None:
+        """Give a new corpus another's documents, each in the same row."""
+        folder = self.store.folder
+        with self.store.database.read() as tx:
+            corpus, source = get_corpus(tx, job.subject), get_corpus(tx, job.source)
+            parts = tx.execute(select(imports).filter_by(corpus_id=source.id)).all()
+            documents = open_documents(tx, folder, source)
+        if corpus.documents:
+            return
+        corpus = self._with_encoder(corpus, documents, None)
+        copies = [part._asdict() | {"id": new_id(), "corpus_id": corpus.id} for part in parts]
+        for part, copy in zip(parts, copies, strict=True):
+            with folder.creating(folder.documents(corpus.id, copy["id"])) as draft:
+                shutil.copyfile(folder.documents(source.id, part.id), draft)
+        same = {name: getattr(source, name) for name in ("documents", "empty", "columns")}
+        with run.commit() as tx:
+            if get_corpus(tx, corpus.id).documents:
+                raise Conflict("A file was imported into the new corpus first.", "Ask again.")
+            tx.execute(imports.insert(), copies)
+            update_corpus(
+                tx, corpus.id, revision=corpus.revision, dimensions=corpus.dimensions, **same
+            )
 
     def _with_encoder(self, corpus: Corpus, new: Documents, supplied: Floats | None) -> Corpus:
         """Settle the encoder, and refuse documents that it does not suit, before any is stored."""

@@ -1,16 +1,17 @@
 """The embedding service's handlers."""
 
-import shutil
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import select
 
 from nucleate.embedding.importing import Importer
 from nucleate.embedding.work import Machine, split
+from nucleate.encoders.choice import Hardware
 from nucleate.files.table import Layout
 from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import (
+    CopyCorpus,
     EmbedCorpus,
     EncodeTexts,
     ImportFile,
@@ -33,10 +34,10 @@ CHUNK_DOCUMENTS, CHUNK_BYTES = 8_192, 600_000  # a few seconds on a laptop
 
 
 class EmbeddingService:
-    def __init__(self, store: Store, index: EdgeIndex, model_cache: Path) -> None:
+    def __init__(self, store: Store, index: EdgeIndex, hardware: Hardware) -> None:
         self.database, self.folder, self.index = store.database, store.folder, index
-        self.bulk, self.bulk_machine = Child(niceness=5), Machine(model_cache, may_use_gpu=True)
-        self.quick, self.quick_machine = Child(), Machine(model_cache, may_use_gpu=False)
+        self.bulk, self.bulk_machine = Child(niceness=5), Machine(hardware)
+        self.quick, self.quick_machine = Child(), Machine(replace(hardware, device="cpu"))
         self.importer = Importer(store, self.bulk, self.bulk_machine)
 
     @property
@@ -44,6 +45,7 @@ class EmbeddingService:
         return {
             ImportFile: self.import_file,
             SplitCorpus: self.split_corpus,
+            CopyCorpus: self.copy_corpus,
             EmbedCorpus: self.embed_corpus,
             PrepareFeatures: self.prepare_features,
             EncodeTexts: self.encode_texts,
@@ -66,6 +68,10 @@ class EmbeddingService:
                 self.bulk.call(split, whole.paths, whole.columns, corpus.unit, draft)
             made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
             self.importer.add(ImportFile(**job.model_dump(), **made), run)
+        self.embed_corpus(job, run)
+
+    def copy_corpus(self, job: CopyCorpus, run: Run) -> None:
+        self.importer.copy(job, run)
         self.embed_corpus(job, run)
 
     def embed_corpus(self, job: EmbedCorpus, run: Run) -> None:
@@ -110,13 +116,9 @@ class EmbeddingService:
         if latest and latest.documents >= job.documents:
             with run.commit() as tx:
                 return run.done(tx, corpus.url)
-        draft, set_id = self.folder.draft(), new_id()
-        try:
+        set_id = new_id()
+        with self.folder.creating_folder(self.folder.feature_set(corpus.id, set_id)) as draft:
             self.bulk.call(write_feature_set, parts, vectors, job.documents, draft)
-            for path in list(draft.iterdir()):
-                self.folder.keep(path, self.folder.feature_set(corpus.id, set_id) / path.name)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
         with run.commit() as tx:
             made = {"corpus_id": corpus.id, "version": VERSION, "documents": job.documents}
             tx.execute(feature_sets.insert().values(id=set_id, **made))

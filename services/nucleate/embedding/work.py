@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nucleate.encoders.choice import Encoding
+from nucleate.encoders.choice import Encoding, Hardware
 from nucleate.files.units import Unit, write_units
 from nucleate.methods.arrays import Floats
 from nucleate.store.documents import Documents
@@ -20,8 +20,7 @@ def split(parts: Sequence[Path], columns: Sequence[str], unit: Unit, target: Pat
 
 @dataclass(frozen=True)
 class Machine:
-    cache: Path
-    may_use_gpu: bool
+    hardware: Hardware
 
     def revision(self, encoder: str) -> str:
         from nucleate.encoders.hub import locate
@@ -31,5 +30,5 @@ class Machine:
     def embed(self, encoding: Encoding, texts: Sequence[str], as_query: bool = False) -> Floats:
         from nucleate.encoders.encoder import load_encoder
 
-        encoder = load_encoder(encoding.encoder, encoding.revision, self.cache, self.may_use_gpu)
+        encoder = load_encoder(encoding.encoder, encoding.revision, self.hardware)
         return encoder.embed(texts, encoding.pooling, as_query)

@@ -14,7 +14,7 @@ from nucleate.methods.readings import read_bands
 from nucleate.methods.stopping import Signs, advise, early_labels
 from nucleate.modelling.fitting import refit
 from nucleate.modelling.snapshot import Snapshot
-from nucleate.reports.diagnostics import BandShare, ConceptDiagnostics, Diagnostics, Round
+from nucleate.reports.diagnostics import BandShare, Check, ConceptDiagnostics, Diagnostics, Round
 from nucleate.store.tables import batch_items, batches
 from nucleate.studies.labels import TrainingSet, standing_entries
 from nucleate.studies.models import Scored
@@ -63,8 +63,12 @@ def diagnose(now: Snapshot, scored: Scored) -> Diagnostics:
         rounds = list(_rounds(ends, joined[is_known], joined[is_yes], examples))
         bands = _bands(now, k)
         last = [band for band in bands if band.batch == bands[-1].batch]
-        reading = read_bands([b.relevant for b in last], [b.coded for b in last]) if last else None
-        items.append(ConceptDiagnostics(study.names[k], advise(signs), rounds, bands, reading))
+        counts = [b.relevant for b in last], [b.coded for b in last], [b.size for b in last]
+        reading = read_bands(*counts) if last else None
+        is_checked = any(band.lower == -1 for band in bands)
+        check = Check([study.names[k]]) if is_yes.any() and not is_checked else None
+        advice = advise(signs)
+        items.append(ConceptDiagnostics(study.names[k], advice, rounds, bands, reading, check))
     return Diagnostics(items)
 
 
@@ -102,9 +106,9 @@ def _movement(examples: Floats, before: Mask, after: Mask) -> float | None:
 def _bands(now: Snapshot, concept: int) -> list[BandShare]:
     """Only uniform draws within a band say anything about that band."""
     item = batch_items.c
-    drawn = select(batches.c.number, batches.c.id, item.lower, item.upper, item.row).join(
-        batch_items
-    )
+    drawn = select(
+        batches.c.number, batches.c.id, item.lower, item.upper, item.row, item.inclusion_probability
+    ).join(batch_items)
     own = drawn.where(
         batches.c.study_id == now.study.id, item.concept == concept, item.lower.is_not(None)
     )
@@ -114,15 +118,18 @@ def _bands(now: Snapshot, concept: int) -> list[BandShare]:
         "lower": pl.Float64(),
         "upper": pl.Float64(),
         "row": pl.Int64(),
+        "chance": pl.Float64(),
     }
     items = pl.DataFrame([tuple(row) for row in now.tx.execute(own)], schema, orient="row")
+    band = "batch", "batch_id", "lower", "upper"
+    items = items.with_columns(size=(pl.len().over(band) / pl.col("chance")).round().cast(int))
     labels = now.labels.filter(pl.col("answer").is_in(["yes", "no"]), concept=concept)
     ids, is_yes = pl.col("id"), pl.col("answer") == "yes"
     counts = (
         items.join(labels, on="row")
         .sort("row")
         .with_columns(id=pl.lit(now.documents.ids).gather(pl.col("row")))
-        .group_by("batch", "batch_id", "lower", "upper")
+        .group_by(*band, "size")
         .agg(coded=pl.len(), relevant=is_yes.sum(), yes=ids.filter(is_yes), no=ids.filter(~is_yes))
         .sort("batch", "lower", descending=[False, True])
     )

@@ -23,6 +23,7 @@ class LivePool:
         where: Mapping[str, Condition] | None,
         concepts: Sequence[str] | None,
         edges: Sequence[float] | None,
+        far: float = 0,
     ) -> None:
         study, groups = now.study, now.groups
         free = selected(now.documents, where)[: len(groups)] & ~spoken_for(now.tx, study, groups)
@@ -32,13 +33,17 @@ class LivePool:
             sorted(set(map(study.number_of, concepts or []))) or study.active
         )
         self.exclusive = study.exclusive
-        self.edges = edges
+        self.edges: Sequence[float] | None = edges or study.method.edges
+        self.far = far
         self.scored: Scored | None = None
         self._now, self._index = now, index
 
     def logits(self) -> Floats:
         self.scored = self.scored or score(self._now)
         return self.scored.logits
+
+    def dense(self, rows: Rows) -> Floats:
+        return self._now.features.dense[rows]
 
     def similar(
         self, concept: int, wanted: Mask, count: int, least: float | None

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 import numpy as np
+import polars as pl
 from sqlalchemy import Connection
 
 from nucleate.jobs.payloads import (
@@ -17,7 +18,7 @@ from nucleate.jobs.payloads import (
 from nucleate.jobs.running import Handlers, Run
 from nucleate.methods.strata import centroid
 from nucleate.methods.strategies import draw, strata_of
-from nucleate.modelling.fitting import keep, need_an_example, score
+from nucleate.modelling.fitting import as_read_by, keep, need_an_example, score
 from nucleate.modelling.handing_out import NewRecord, hand_out
 from nucleate.modelling.snapshot import Snapshot, snapshot
 from nucleate.problems import Conflict, Refused
@@ -29,8 +30,9 @@ from nucleate.sampling.similarity import most_similar, stored_centroid
 from nucleate.store.access import Store
 from nucleate.studies.filters import selected
 from nucleate.studies.items import items_of
+from nucleate.studies.models import DEFAULT
 from nucleate.studies.requests import Sharing
-from nucleate.studies.results import Band, Strata, TextPrediction, TextPredictions
+from nucleate.studies.results import Band, Strata, TextPredictions
 from nucleate.studies.searches import Found, Hit, record_search, worth_showing
 from nucleate.vectors.edge import EdgeIndex
 
@@ -54,12 +56,14 @@ class SamplingService:
     def draw_batch(self, job: DrawBatch, run: Run) -> None:
         request, scored = job.request, None
         with snapshot(self.store, job.subject) as now:
-            if request.strategy in ("margin", "review"):
+            if request.strategy in ("margin", "diverse", "review"):
                 need_an_example(now)
             if request.strategy == "review":
                 picks = likely_mistakes(now, request)
             else:
-                pool = LivePool(now, self.index, request.where, request.concepts, request.edges)
+                pool = LivePool(
+                    now, self.index, request.where, request.concepts, request.edges, request.far
+                )
                 picks = draw(request.strategy, pool, request.size, now.batch_seed)
                 scored = pool.scored
             if not picks:
@@ -84,7 +88,7 @@ class SamplingService:
     def diagnose(self, job: Diagnose, run: Run) -> None:
         with snapshot(self.store, job.subject) as now:
             need_an_example(now)
-            scored = score(now)
+            scored = score(now, DEFAULT)  # the advice is about the labels, whatever classifies
             result = asdict(diagnose(now, scored)) | {"inputs": inputs_of(now.study, now.corpus)}
         with run.commit() as tx:
             keep(tx, now, scored)
@@ -101,22 +105,15 @@ class SamplingService:
     def predict_texts(self, job: PredictTexts, run: Run) -> None:
         with snapshot(self.store, job.subject) as now:
             need_an_example(now)
-            features = now.features_of(job.request.texts)
+            texts, vectors = pl.Series(job.request.texts), now.encoded(job.request.texts)
             scored = score(now)
-        probabilities, calls = scored.model.predict(
-            scored.model.logits(features), now.study.exclusive
-        )
-        items = [
-            TextPrediction(index, name, None, None)
-            if np.isnan(probabilities[index, k])
-            else TextPrediction(index, name, float(probabilities[index, k]), bool(calls[index, k]))
-            for index in range(len(calls))
-            for k, name in enumerate(now.study.names)
-            if k in now.study.active
-        ]
+            if scored.classifier.startswith("tuned"):  # chosen while this job was queued
+                raise Conflict("The study's classifier has just changed.", "Ask again.")
+            features = as_read_by(scored.classifier, now.space, texts, vectors)
+        result = TextPredictions.of(now.study, scored, scored.model.logits(features))
         with run.commit() as tx:
             keep(tx, now, scored)
-            run.done(tx, None, asdict(TextPredictions(scored.id, items)))
+            run.done(tx, None, asdict(result))
 
     def query_strata(self, job: QueryStrata, run: Run) -> None:
         request = job.request
@@ -128,7 +125,7 @@ class SamplingService:
         rng, bands = np.random.default_rng(seed), []
         for stratum in strata:
             rows, similarities = stratum.sample(request.sample, rng)
-            shown = zip(items_of(now.documents, rows), similarities.tolist(), strict=True)
+            shown = zip(items_of(now.documents, rows), similarities, strict=True)
             hits = [Hit(**item, similarity=similarity) for item, similarity in shown]
             bands.append(Band(stratum.lower, stratum.upper, len(stratum.rows), hits))
         examples = int(np.nansum(now.training.targets[:, concept]))

@@ -7,24 +7,32 @@ from sqlalchemy import func, select
 
 from nucleate.jobs.payloads import DrawValidation, PlanValidation, ScoreWithFrozen, TopUpValidation
 from nucleate.jobs.running import Handlers, Run
-from nucleate.methods.arrays import Rows
+from nucleate.methods.arrays import Floats, Rows
+from nucleate.methods.model import Model
 from nucleate.methods.picks import Pick
 from nucleate.methods.planning import Widths
 from nucleate.methods.sample_design import Design
-from nucleate.modelling.fitting import keep, need_an_example, score
+from nucleate.modelling.fitting import as_read_by, keep, need_an_example, score, tuned_logits
 from nucleate.modelling.handing_out import NewRecord, hand_out
 from nucleate.modelling.snapshot import Snapshot, snapshot
 from nucleate.problems import Conflict
 from nucleate.store.access import Store
 from nucleate.store.feature_sets import read_space
-from nucleate.store.tables import models, new_id, validations
+from nucleate.store.tables import feature_sets, models, new_id, validations
 from nucleate.studies.assignments import team_of
-from nucleate.studies.models import Scored, cache_scores, read_model
+from nucleate.studies.models import Scored, cache_scores, classifier_used, read_model
 from nucleate.studies.requests import MOST_ITEMS, Sharing
 from nucleate.training.freezing import Outlook, size_for
 from nucleate.validation.groups import groups_of
 from nucleate.validation.plans import ConceptWidths, Plan
-from nucleate.validation.record import Frozen, freeze, get_validation, read_frozen, sample_of
+from nucleate.validation.record import (
+    Frozen,
+    ValidationRecord,
+    freeze,
+    get_validation,
+    read_frozen,
+    sample_of,
+)
 from nucleate.validation.requests import NewValidation
 
 DOUBLED_AT_RANDOM = 0.2
@@ -137,24 +145,38 @@ class TrainingService:
         """Documents imported since the freeze get its features, and its model's scores."""
         with snapshot(self.store, job.subject) as now:
             record = get_validation(now.tx, now.study, job.validation_id)
-            now.need_vectors(np.array([now.corpus.documents - 1]))
-            model = read_model(now.tx, record.model_id)
-            set_id = now.tx.scalars(
-                select(models.c.feature_set_id).filter_by(id=record.model_id)
-            ).one()
-            space = read_space(now.folder.feature_set(now.corpus.id, set_id))
+            model, used = (
+                read_model(now.tx, record.model_id),
+                classifier_used(now.tx, record.model_id),
+            )
             logits = [read_frozen(now.folder.frozen(record.id)).logits]
-            for rows, vectors in now.vectors.slices(record.documents, now.corpus.documents, 1_024):
-                logits.append(
-                    model.logits(space.transform(now.documents.texts.gather(rows), vectors))
-                )
-        cache_scores(
-            now.folder,
-            record.id,
-            Scored(record.model_id, model, record.log_length, np.vstack(logits)),
-        )
+            if now.corpus.documents > record.documents:
+                logits += _later_logits(now, record, used, model)
+        scored = Scored(record.model_id, used, model, record.log_length, np.vstack(logits))
+        cache_scores(now.folder, record.id, scored)
         with run.commit() as tx:
             run.done(tx, f"{now.study.url}/validations/{record.id}/predictions")
+
+
+def _later_logits(
+    now: Snapshot, record: ValidationRecord, classifier: str, model: Model
+) -> list[Floats]:
+    name, _, option = classifier.partition(" ")
+    if name == "tuned":
+        return [tuned_logits(now, option, now.corpus.documents)[record.documents :]]
+    frozen_with = select(feature_sets).join(models).where(models.c.id == record.model_id)
+    prepared = now.tx.execute(frozen_with).one()
+    if prepared.corpus_id != now.corpus.id:
+        raise Conflict(
+            "This model read the vectors of another encoder, which the later documents lack.",
+            "Make a new validation, or take the predictions of the study's present model.",
+        )
+    now.need_vectors(np.array([now.corpus.documents - 1]))
+    space = read_space(now.folder.feature_set(now.corpus.id, prepared.id))
+    return [
+        model.logits(as_read_by(classifier, space, now.documents.texts.gather(rows), vectors))
+        for rows, vectors in now.vectors.slices(record.documents, now.corpus.documents, 1_024)
+    ]
 
 
 def _picks(now: Snapshot, design: Design, size: int, earlier: Rows) -> list[Pick]:

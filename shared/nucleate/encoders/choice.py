@@ -1,6 +1,7 @@
 """What a corpus is embedded with."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Pooling = Literal["windows", "sentences", "truncate"]
@@ -14,6 +15,15 @@ class Encoding:
     encoder: str
     revision: str
     pooling: Pooling
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """`device` is auto, cpu, mps, cuda or cuda:N. `cache` keeps models converted for the CPU."""
+
+    cache: Path
+    device: str = "cpu"
+    gpu_gigabytes: float | None = None
 
 
 def default_encoder(language: str) -> str:

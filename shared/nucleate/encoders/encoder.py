@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from nucleate.encoders.card import Card
-from nucleate.encoders.choice import Pooling
+from nucleate.encoders.choice import Hardware, Pooling
 from nucleate.encoders.engines import Engine, load_engine
 from nucleate.encoders.hub import locate
 from nucleate.files.units import sentences
@@ -55,6 +54,6 @@ class Encoder:
 
 
 @lru_cache(maxsize=2)
-def load_encoder(encoder: str, revision: str, cache: Path, may_use_gpu: bool) -> Encoder:
+def load_encoder(encoder: str, revision: str, hardware: Hardware) -> Encoder:
     folder, _ = locate(encoder, revision)
-    return Encoder(*load_engine(encoder, folder, revision, cache, may_use_gpu))
+    return Encoder(*load_engine(encoder, folder, revision, hardware))

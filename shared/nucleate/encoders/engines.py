@@ -5,13 +5,14 @@ import logging
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from nucleate.encoders.card import Card
+from nucleate.encoders.choice import Hardware
 from nucleate.encoders.compiled import VERSION, CompiledEngine, save_graph
 from nucleate.methods.arrays import Floats, unit
 
@@ -30,12 +31,12 @@ class Engine(Protocol):
 
 
 def load_engine(
-    encoder: str, folder: Path, revision: str, cache: Path, may_use_gpu: bool
+    encoder: str, folder: Path, revision: str, hardware: Hardware
 ) -> tuple[Engine, Card]:
-    if not (may_use_gpu and _has_gpu()):
-        converted = cache / f"{revision}-openvino-{VERSION}"
+    if not _has_gpu(hardware):
+        converted = hardware.cache / f"{revision}-openvino-{VERSION}"
         if not converted.exists():
-            _convert(encoder, folder, converted)
+            _convert(encoder, folder, converted, replace(hardware, device="cpu"))
         if (converted / "graph.xml").exists():
             card = Card(**json.loads((converted / "card.json").read_bytes()))
             expected = unit(np.load(converted / "probes.npy"))
@@ -47,20 +48,22 @@ def load_engine(
         log.warning("%s runs on torch, since its OpenVINO form gives other vectors", encoder)
     from nucleate.encoders.reference import ReferenceEngine
 
-    reference = ReferenceEngine(encoder, folder)
+    reference = ReferenceEngine(encoder, folder, hardware)
     return reference, reference.card()
 
 
-def _has_gpu() -> bool:
-    import torch
+def _has_gpu(hardware: Hardware) -> bool:
+    if hardware.device == "cpu":
+        return False
+    from nucleate.encoders.devices import claim
 
-    return torch.cuda.is_available() or torch.backends.mps.is_available()
+    return claim(hardware).type != "cpu"
 
 
-def _convert(encoder: str, folder: Path, converted: Path) -> None:
+def _convert(encoder: str, folder: Path, converted: Path, hardware: Hardware) -> None:
     from nucleate.encoders.reference import ReferenceEngine
 
-    reference = ReferenceEngine(encoder, folder)
+    reference = ReferenceEngine(encoder, folder, hardware)
     converted.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=converted.parent) as scratch:
         draft = Path(scratch) / "draft"

@@ -40,7 +40,7 @@ def locate(encoder: str, revision: str | None) -> tuple[Path, str]:
         return fetch(offline=False)
     except Exception as error:
         raise Refused(
-            f"The encoder {quoted(encoder)} is not a folder on the server, and could not be "
+            f"The model {quoted(encoder)} is not a folder on the server, and could not be "
             f"downloaded ({type(error).__name__}).",
             "Check its name and the connection. Without a connection, copy the model's folder to "
             "the server and name that.",

@@ -11,6 +11,8 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from nucleate.encoders.card import Card
+from nucleate.encoders.choice import Hardware
+from nucleate.encoders.devices import Halving, claim
 from nucleate.methods.arrays import Floats
 from nucleate.problems import Refused, quoted
 
@@ -19,10 +21,13 @@ E5 = re.compile(r"\be5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
 
 
 class ReferenceEngine:
-    def __init__(self, encoder: str, folder: Path) -> None:
+    def __init__(self, encoder: str, folder: Path, hardware: Hardware) -> None:
+        device = claim(hardware)
+        self.batch = Halving(32 if device.type == "cpu" else 256)
         try:
             self.model: Any = SentenceTransformer(
                 str(folder),
+                device=str(device),
                 trust_remote_code=False,
                 local_files_only=True,
                 model_kwargs={"use_safetensors": True, "dtype": torch.float32},
@@ -36,8 +41,9 @@ class ReferenceEngine:
         self.encoder = encoder
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        size = 32 if self.model.device.type == "cpu" else 128
-        vectors = self.model.encode(list(texts), prompt="", batch_size=size)
+        vectors = self.batch.run(
+            lambda size: self.model.encode(list(texts), prompt="", batch_size=size)
+        )
         return np.asarray(vectors, np.float32)
 
     def card(self) -> Card:

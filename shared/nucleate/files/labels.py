@@ -1,6 +1,6 @@
 """Labels from a user's table: a column for each concept, one of categories, or a row an answer."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -108,18 +108,21 @@ def _from_columns(rows: pl.DataFrame, table: Table, concepts: Mapping[str, int])
     return pl.concat(found)
 
 
+def categories_in(cell: str, known: Container[str]) -> list[str]:
+    """A cell names one category, or lists several. `known` has the keys of whole names."""
+    if name_key(cell) in known:
+        return [cell]
+    parts = cell.strip("[]").replace(";", ",").replace("|", ",").split(",")
+    return [name for part in parts if (name := part.strip(" \"'"))]
+
+
 def _from_categories(
     rows: pl.DataFrame, column: str, concepts: Mapping[str, int], unknown: set[str]
 ) -> pl.DataFrame:
     rows = rows.filter(~pl.col(column).str.to_lowercase().is_in(BLANKS))
     named = []
     for cell in rows[column]:
-        parts = (
-            [cell]
-            if name_key(cell) in concepts
-            else cell.strip("[]").replace(";", ",").replace("|", ",").split(",")
-        )
-        parts = [name for part in parts if (name := part.strip(" \"'"))]
+        parts = categories_in(cell, concepts)
         unknown.update(part for part in parts if name_key(part) not in {*concepts, *UNDECIDED})
         named.append([concepts[key] for key in map(name_key, parts) if key in concepts])
     chosen = pl.lit(pl.Series(named, dtype=pl.List(pl.Int64)))

@@ -4,15 +4,18 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import wait
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
-IDLE_SECONDS = 120
+IDLE_SECONDS, STEP_SECONDS = 120, 0.5
+_begun: list[Generator[float, None, Any]] = []
 
 
 class Child:
@@ -41,6 +44,19 @@ class Child:
                 self._idle.daemon = True
                 self._idle.start()
 
+    def steps(
+        self, function: Callable[P, Generator[float, None, T]], *args: P.args, **kwargs: P.kwargs
+    ) -> Generator[float, None, T]:
+        """Run a generator of progress. The process then exits, and so frees any GPU memory."""
+        try:
+            self.call(_begin, partial(function, *args, **kwargs))
+            while isinstance(step := self.call(_advance), float):
+                yield step
+            result: T = step.value
+            return result
+        finally:
+            self._release()
+
     def close(self) -> None:
         self._closed = True
         if pid := self._pid:
@@ -64,6 +80,21 @@ class Child:
             self._pool = self._pid = None
 
 
+def _begin(start: Callable[[], Generator[float, None, Any]]) -> None:
+    _begun.append(start())
+
+
+def _advance() -> float | StopIteration:
+    until = time.monotonic() + STEP_SECONDS
+    try:
+        while True:
+            progress = next(_begun[-1])
+            if time.monotonic() > until:
+                return float(progress)
+    except StopIteration as end:
+        return end
+
+
 def _settle_in(niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which decides
     if hasattr(os, "nice"):
@@ -73,6 +104,7 @@ def _settle_in(niceness: int) -> None:
         HF_HUB_DISABLE_PROGRESS_BARS="1",
         TRANSFORMERS_VERBOSITY="error",
     )
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads crawl on a busy machine
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

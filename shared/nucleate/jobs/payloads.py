@@ -7,10 +7,12 @@ from pydantic import BaseModel
 from nucleate.files.table import Layout
 from nucleate.studies.codebook import Meaning
 from nucleate.studies.requests import NewBatch, NewSearch, NewTexts, StrataQuery
+from nucleate.studies.simulations import NewSimulation
+from nucleate.studies.tunings import NewTuning
 from nucleate.validation.requests import NewValidation, PlanQuery, TopUp
 
-# The embedding service has a second lane, so that a query never waits behind a corpus.
-Lane = Literal["embedding", "encoding", "sampling", "training"]
+# Two services have a second lane, so that nothing interactive waits behind heavy work.
+Lane = Literal["embedding", "encoding", "sampling", "training", "tuning"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 
 
@@ -36,6 +38,12 @@ class SplitCorpus(EmbedCorpus):
     """`subject` is the corpus of units."""
 
     import_id: str
+
+
+class CopyCorpus(EmbedCorpus):
+    """`subject` gets the documents of the corpus `source`."""
+
+    source: str
 
 
 class PrepareFeatures(Payload):
@@ -103,3 +111,23 @@ class TopUpValidation(Payload):
 class ScoreWithFrozen(Payload):
     lane = "training"
     validation_id: str
+
+
+class FineTune(Payload):
+    lane = "tuning"
+    request: NewTuning
+
+
+class ScoreWithTuned(Payload):
+    lane = "tuning"
+    tuning_id: str
+
+
+class PredictWithTuned(Payload):
+    lane = "tuning"
+    request: NewTexts
+
+
+class Simulate(Payload):
+    lane = "tuning"
+    request: NewSimulation

@@ -1,19 +1,20 @@
 """Run one job. Every dispatcher comes through here, and every handler survives running twice."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from nucleate.jobs.payloads import Payload
-from nucleate.jobs.table import Job, JobTable, get_job, update_job
+from nucleate.jobs.table import Job, JobTable, get_job
 from nucleate.problems import Problem, unexpected
 from nucleate.store.database import Database
 from nucleate.store.tables import jobs
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -55,7 +56,20 @@ class Run:
 
     def advance(self, tx: Connection, progress: float) -> None:
         """A job that gets further is not one that always dies, so its attempts start anew."""
-        update_job(tx, self.job.id, progress=progress, attempts=1)
+        further = (jobs.c.id == self.job.id) & (jobs.c.progress < progress)
+        tx.execute(jobs.update().where(further).values(progress=progress, attempts=1))
+
+    def follow(self, steps: Generator[float, None, T]) -> T:
+        """Record the progress of long work, and stop it if the job is cancelled."""
+        with closing(steps):
+            while True:
+                try:
+                    progress = next(steps)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                with self.commit() as tx:
+                    self.advance(tx, progress)
 
     def submit(self, tx: Connection, payload: Payload) -> None:
         self._table.submit(tx, self.job.lab, payload)

@@ -1,6 +1,8 @@
 """An estimate never travels without its interval."""
 
 import math
+import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -29,3 +31,12 @@ def wilson(hits: int, draws: int) -> Interval:
     centre = (hits + z**2 / 2) / (draws + z**2)
     half = z * math.sqrt(hits * (draws - hits) / draws + z**2 / 4) / (draws + z**2)
     return Interval.around(hits / draws, max(0, centre - half), min(1, centre + half))
+
+
+def of_mean(shares: Sequence[float]) -> Interval:
+    """Of the mean of independent runs, each of which gave a share."""
+    from scipy.special import stdtrit  # the replication archive carries this file, without SciPy
+
+    mean = statistics.fmean(shares)
+    half = stdtrit(len(shares) - 1, 0.975) * statistics.stdev(shares) / math.sqrt(len(shares))
+    return Interval.around(mean, max(0, mean - half), min(1, mean + half))

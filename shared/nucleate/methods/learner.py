@@ -13,7 +13,7 @@ from scipy.linalg.lapack import spotrf, strtri
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from nucleate.methods.arrays import Floats, Mask
+from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.calibration import best_cut, calibrate
 from nucleate.methods.features import Features, stack
 from nucleate.methods.model import Model
@@ -36,6 +36,13 @@ class Evidence:
     labelled: Features
     targets: Floats
     descriptions: Features
+
+
+def still_unlabelled(has_text: Mask, originals: Rows, labelled: Rows) -> Mask:
+    """The documents that may be presumed negative: one of each text that has no label."""
+    unlabelled: Mask = has_text & (originals == np.arange(len(originals)))
+    unlabelled[labelled] = False
+    return unlabelled
 
 
 class Fit(NamedTuple):

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.features import Features
 
 VERSION = 1
+ABSENT = -30.0  # the score of a class that has no example
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Model:
     """The last axis is the concepts. `words` has a row for each of `terms`; the rest weigh nothing.
 
     A concept without an example has NaN for a cut: its scores guide a batch, but predict nothing.
+    With `softmax` the scores are of classes that compete, "none" at zero, and the highest wins.
     """
 
     dense: Floats
@@ -23,19 +25,36 @@ class Model:
     words: Floats
     intercepts: Floats
     cuts: Floats
+    softmax: bool = False
 
     def logits(self, features: Features) -> Floats:
         words = np.zeros((features.words.shape[1], len(self.cuts)), np.float32)
         words[self.terms] = self.words
-        logits: Floats = features.dense @ self.dense + features.words @ words + self.intercepts
-        return logits
+        scores: Floats = features.dense @ self.dense + features.words @ words + self.intercepts
+        return log_odds(np.pad(scores, [(0, 0), (0, 1)])) if self.softmax else scores
 
     def predict(self, logits: Floats, exclusive: bool) -> tuple[Floats, Mask]:
         """Probabilities and calls. Where concepts exclude each other, one at most is called."""
         probabilities = np.where(np.isnan(self.cuts), np.nan, expit(logits))
         calls = logits >= self.cuts
+        if self.softmax:
+            calls = probabilities > 1 - np.nansum(probabilities, axis=1, keepdims=True)
         if exclusive:
             probabilities /= np.maximum(1, np.nansum(probabilities, axis=1, keepdims=True))
             likeliest = np.where(calls, logits, -np.inf).argmax(axis=1)
             calls &= np.arange(len(self.cuts)) == likeliest[:, None]
         return probabilities, calls
+
+
+def log_odds(scores: Floats) -> Floats:
+    """Of each concept against all else, from scores shaped (documents, concepts + none)."""
+    logs = np.minimum(log_softmax(scores.astype(np.float64), axis=1)[:, :-1], -1e-15)
+    odds: Floats = (logs - np.log(-np.expm1(logs))).astype(np.float32)
+    return odds
+
+
+def with_none(targets: Floats) -> Floats:
+    """The targets of concepts that exclude each other, with "none of them" as a last column."""
+    asked = targets[:, ~np.isnan(targets).all(axis=0)]
+    none = np.where((asked == 1).any(axis=1), 0, 1 - asked.sum(axis=1))
+    return np.column_stack([targets, none])

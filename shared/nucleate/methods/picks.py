@@ -23,9 +23,13 @@ class Pool(Protocol):
     concepts: Sequence[int]  # to pick for
     exclusive: bool
     edges: Sequence[float] | None
+    far: float  # the share of a `strata` sample that comes from below the lowest edge
 
     def logits(self) -> Floats:
         """The current model's, shaped (documents, concepts)."""
+
+    def dense(self, rows: Rows) -> Floats:
+        """The dense features of these documents."""
 
     def similar(
         self, concept: int, wanted: Mask, count: int, least: float | None

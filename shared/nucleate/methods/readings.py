@@ -7,6 +7,8 @@ from math import comb
 from typing import Literal
 
 LEAST_CODED, FEW_RELEVANT, BY_CHANCE = 15, 0.05, 0.05
+CHECK_SIZE, CHECK_FAR = 100, 0.7
+LEAST_FAR, FAR_SHARE = 2, 1 / 3
 Shape = Literal["too few", "few relevant", "far rise", "unsuited bands", "steady fall"]
 
 
@@ -19,18 +21,29 @@ class Reading:
     band: int | None = None
 
 
-def read_bands(relevant: Sequence[int], coded: Sequence[int]) -> Reading:
+def read_bands(relevant: Sequence[int], coded: Sequence[int], sizes: Sequence[float]) -> Reading:
     """From the counts of the bands that have coded documents, the most similar first."""
     if sum(coded) < LEAST_CODED:
         return Reading(
             "too few",
             f"Fewer than {LEAST_CODED} of these texts are coded, too few to read the chart.",
         )
-    if sum(relevant) <= FEW_RELEVANT * sum(coded):
+    is_most_texts = len(coded) > 2 and sizes[-1] > 2 * sum(sizes[:-1])
+    if sum(relevant) <= FEW_RELEVANT * sum(coded[:-1] if is_most_texts else coded):
         return Reading(
             "few relevant",
             "Few texts are relevant in any band. The examples or the encoder may not capture the "
             "concept: add varied examples, or try another encoder.",
+        )
+    # The farthest band is by far the largest, so a low share in it can be much of the concept.
+    held = [size * hits / draws for size, hits, draws in zip(sizes, relevant, coded, strict=True)]
+    if is_most_texts and relevant[-1] >= LEAST_FAR and held[-1] >= FAR_SHARE * sum(held):
+        return Reading(
+            "far rise",
+            "The least similar band is large, and seems to hold a third or more of the relevant "
+            "texts. The examples may miss a side of the concept: read that band's relevant texts, "
+            "and search for more like them.",
+            len(coded) - 1,
         )
     for near, far in combinations(range(len(coded)), 2):
         if _fisher(relevant[far], coded[far], relevant[near], coded[near]) < BY_CHANCE:

@@ -17,13 +17,15 @@ class Stratum:
     lower: float
     upper: float
     rows: Rows
-    similarities: Floats
+    similarities: Floats | None
 
-    def sample(self, size: int, rng: Generator) -> tuple[Rows, Floats]:
+    def sample(self, size: int, rng: Generator) -> tuple[Rows, list[float | None]]:
         """A uniform sample, which does not depend on the order that the rows came in."""
         drawn = rng.choice(len(self.rows), min(size, len(self.rows)), replace=False)
         chosen = np.argsort(self.rows)[drawn]
-        return self.rows[chosen], self.similarities[chosen]
+        if self.similarities is None:
+            return self.rows[chosen], [None] * len(chosen)
+        return self.rows[chosen], self.similarities[chosen].tolist()
 
 
 def centroid(examples: Floats) -> Floats:

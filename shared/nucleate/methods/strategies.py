@@ -5,20 +5,31 @@ from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.clusters import representatives
 from nucleate.methods.picks import Pick, Pool
 from nucleate.methods.strata import BANDS, Stratum, cut, fitted_edges, shares
 
 FITTED_REACH = 0.2  # fitted bands cover this share of the documents, the most similar
+CANDIDATES, MOST_CLUSTERED = 5, 10_000
 
 
 def auto(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     """For each concept in turn, the document whose probability is nearest one half."""
+    return _in_turn(pool, np.abs, size, rng)
+
+
+def find(pool: Pool, size: int, rng: Generator) -> list[Pick]:
+    """For each concept in turn, the likeliest positive."""
+    return _in_turn(pool, np.negative, size, rng)
+
+
+def _in_turn(pool: Pool, rank: Callable[[Floats], Floats], size: int, rng: Generator) -> list[Pick]:
     logits = pool.logits()
     queues = {
-        k: iter(_smallest(np.abs(logits[:, k]), pool.eligible[:, k], size, rng).tolist())
+        k: iter(_smallest(rank(logits[:, k]), pool.eligible[:, k], size, rng).tolist())
         for k in rng.permutation(pool.concepts).tolist()
     }
     picks: dict[int, Pick] = {}
@@ -34,23 +45,45 @@ def auto(pool: Pool, size: int, rng: Generator) -> list[Pick]:
 
 
 def margin(pool: Pool, size: int, rng: Generator) -> list[Pick]:
-    """The smallest gaps between the two largest logits; Weeber et al. (2021).
-
-    The logit of "none of them" is zero. Concepts that overlap each compete with it alone.
-    """
-    concepts = list(pool.concepts)
-    logits, eligible = pool.logits()[:, concepts], pool.eligible[:, concepts]
-    if pool.exclusive:
-        runner_up, winner = np.sort(np.pad(logits, [(0, 0), (0, 1)]), axis=1)[:, -2:].T
-        gaps = winner - runner_up
-    else:
-        gaps = np.where(eligible, np.abs(logits), np.inf).min(axis=1)
-    rows = _smallest(gaps, np.logical_or.reduce(eligible, axis=1), size, rng)
+    """The smallest gaps between the two largest logits; Weeber et al. (2021)."""
+    gaps = _gaps(pool)
+    rows = _smallest(gaps, _open(pool), size, rng)
     return [Pick(row, score=float(gaps[row])) for row in rows.tolist()]
 
 
+def diverse(pool: Pool, size: int, rng: Generator) -> list[Pick]:
+    """One from each cluster of the smallest margins; Zhdanov (2019)."""
+    gaps = _gaps(pool)
+    rows = _smallest(gaps, _open(pool), min(CANDIDATES * size, MOST_CLUSTERED), rng)
+    rows = rows[representatives(pool.dense(rows), expit(-gaps[rows]), size, rng)]
+    return [Pick(row, score=float(gaps[row])) for row in rows.tolist()]
+
+
+def clusters(pool: Pool, size: int, rng: Generator) -> list[Pick]:
+    """A typical document of each cluster, for a start that needs no example."""
+    rows = rng.permutation(np.flatnonzero(_open(pool)))[:MOST_CLUSTERED]
+    rows = rows[representatives(pool.dense(rows), np.ones(len(rows)), size, rng)]
+    return [Pick(row) for row in rows.tolist()]
+
+
+def _gaps(pool: Pool) -> Floats:
+    """ "None of them" is a class too. Concepts that overlap each compete with it alone."""
+    concepts = list(pool.concepts)
+    logits = pool.logits()[:, concepts].astype(np.float64)
+    if not pool.exclusive:
+        closest: Floats = np.where(pool.eligible[:, concepts], np.abs(logits), np.inf).min(axis=1)
+        return closest
+    none = np.log(np.maximum(1 - expit(logits).sum(axis=1), 1e-30))
+    runner_up, winner = np.sort(np.column_stack([log_expit(logits), none]), axis=1)[:, -2:].T
+    return np.asarray(winner - runner_up)
+
+
+def _open(pool: Pool) -> Mask:
+    return np.asarray(pool.eligible[:, list(pool.concepts)].any(axis=1))
+
+
 def random(pool: Pool, size: int, rng: Generator) -> list[Pick]:
-    candidates = np.flatnonzero(pool.eligible[:, list(pool.concepts)].any(axis=1))
+    candidates = np.flatnonzero(_open(pool))
     rows = rng.choice(candidates, min(size, len(candidates)), replace=False).tolist()
     return [Pick(row, inclusion_probability=len(rows) / len(candidates)) for row in rows]
 
@@ -62,13 +95,15 @@ def strata(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     for turn, concept in enumerate(rng.permutation(pool.concepts).tolist()):
         share = -(-(size - len(picks)) // (len(pool.concepts) - turn))
         bands = strata_of(pool, concept, eligible[:, concept], share) if share else []
-        counts = shares(share, [len(band.rows) for band in bands], rng).tolist()
-        for number, (band, count) in enumerate(zip(bands, counts, strict=True), 1):
+        far = _beyond(pool, concept, bands, eligible[:, concept])
+        from_far = [min(round(pool.far * share), len(band.rows)) for band in far]
+        near = shares(share - sum(from_far), [len(band.rows) for band in bands], rng).tolist()
+        for number, (band, count) in enumerate(zip(bands + far, near + from_far, strict=True), 1):
             rows, similarities = band.sample(count, rng)
             eligible[rows] = False
             picks += [
                 Pick(row, concept, score, number, band.lower, band.upper, count / len(band.rows))
-                for row, score in zip(rows.tolist(), similarities.tolist(), strict=True)
+                for row, score in zip(rows.tolist(), similarities, strict=True)
             ]
     return picks
 
@@ -85,6 +120,15 @@ def strata_of(pool: Pool, concept: int, wanted: Mask, size: int) -> list[Stratum
     return cut(*pool.similar(concept, wanted, len(wanted), min(edges)), edges)
 
 
+def _beyond(pool: Pool, concept: int, bands: list[Stratum], wanted: Mask) -> list[Stratum]:
+    """All that is less similar than the bands, as one stratum. It is too large to be scored."""
+    if not (bands and pool.far):
+        return []
+    left = wanted.copy()
+    left[pool.similar(concept, wanted, len(wanted), bands[-1].lower)[0]] = False
+    return [Stratum(-1.0, bands[-1].lower, np.flatnonzero(left), None)]
+
+
 def _smallest(values: Floats, wanted: Mask, size: int, rng: Generator) -> Rows:
     """The wanted rows with the smallest values, in order; ties fall at random."""
     rows = np.flatnonzero(wanted)
@@ -97,6 +141,9 @@ STRATEGIES: dict[str, Callable[[Pool, int, Generator], list[Pick]]] = {
     "auto": auto,
     "strata": strata,
     "margin": margin,
+    "diverse": diverse,
+    "clusters": clusters,
+    "find": find,
     "random": random,
 }
 

@@ -71,7 +71,7 @@ def _counts(texts: pl.Series) -> pl.DataFrame:
     return tokens.group_by("row", "term").len("count")
 
 
-def text_slices(texts: pl.Series) -> Iterator[pl.Series]:
-    ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64) // SLICE_BYTES
+def text_slices(texts: pl.Series, size: int = SLICE_BYTES) -> Iterator[pl.Series]:
+    ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64) // size
     cuts = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(texts)]
     return (texts[start:stop] for start, stop in pairwise(cuts))

@@ -91,6 +91,9 @@ def _study(facts: Facts) -> dict[str, Any]:
         "name": study.name,
         "exclusive": study.exclusive,
         "seed": study.seed,
+        "method": study.method.model_dump(),
+        "classifier": facts.classifier,
+        "tuning": facts.tuning and asdict(facts.tuning),
         "corpus": {
             name: getattr(corpus, name)
             for name in ("documents", "empty", "unit", "encoder", "revision", "pooling")

@@ -3,10 +3,12 @@
 import io
 import warnings
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from nucleate.methods.intervals import Interval
 from nucleate.reports.diagnostics import Round
+from nucleate.studies.simulations import Simulation
 
 COLOUR = "#2a5d8f"
 
@@ -24,7 +26,7 @@ def shares_chart(names: Sequence[str], shares: Sequence[Interval], of: str, alon
     axes.set_xlabel(along, parse_math=False)
     axes.set(ylabel=of, ylim=(0, None), xlim=(-0.5, len(names) - 0.5))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    return _svg(figure)
+    return _saved(figure)
 
 
 def rounds_chart(rounds: Sequence[Round]) -> bytes:
@@ -38,24 +40,40 @@ def rounds_chart(rounds: Sequence[Round]) -> bytes:
             [r.labels for r in rounds], values, "o-", color=COLOUR, markersize=4, clip_on=False
         )
         axes.set(xlabel="Texts labelled", ylabel=name, ylim=(0, None))
-    return _svg(figure)
+    return _saved(figure)
 
 
-def _figure(panels: int) -> tuple[Any, Any]:
+def curves_chart(simulation: Simulation, form: str = "svg") -> bytes:
+    figure, panels = _figure(2, height=3.4)
+    titles = {"f1": "F1 on held-out texts", "found": "Share of the positives read"}
+    for axes, (measure, title) in zip(panels, titles.items(), strict=True):
+        for strategy, own in groupby(simulation.items, lambda point: point.strategy):
+            x, y = zip(*((point.labels, getattr(point, measure)) for point in own), strict=True)
+            axes.plot(x, [mean.estimate for mean in y], label=strategy)
+            axes.fill_between(x, [m.lower for m in y], [m.upper for m in y], alpha=0.2)
+        axes.set(xlabel="Texts read", ylabel=title)
+    panels[0].legend(frameon=False)
+    figure.suptitle(f"Means of {simulation.runs} runs, with 95% intervals", fontsize="medium")
+    return _saved(figure, form)
+
+
+def _figure(panels: int, height: float = 2.8) -> tuple[Any, Any]:
     from matplotlib.figure import Figure
 
-    figure = Figure((7.5, 2.8), layout="constrained")
+    figure = Figure((7.5, height), layout="constrained")
     [row] = figure.subplots(1, panels, squeeze=False)
     for axes in row:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, row
 
 
-def _svg(figure: Any) -> bytes:
+def _saved(figure: Any, form: str = "svg") -> bytes:
     from matplotlib import rc_context
 
     content = io.BytesIO()
     # As text, labels are drawn by the reader's fonts, which have the scripts that ours lacks.
     with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(action="ignore"):
-        figure.savefig(content, format="svg", metadata={"Date": None})
+        figure.savefig(
+            content, format=form, dpi=150, metadata={"Date": None} if form == "svg" else {}
+        )
     return content.getvalue()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nucleate.methods.intervals import Interval
-from nucleate.methods.readings import Reading
+from nucleate.methods.readings import CHECK_FAR, CHECK_SIZE, Reading
 from nucleate.methods.stopping import Advice
 from nucleate.store.corpora import Corpus
 from nucleate.studies.study import Study
@@ -27,6 +27,7 @@ class BandShare:
     batch_id: str
     lower: float
     upper: float
+    size: int
     coded: int
     relevant: int
     share: Interval
@@ -35,14 +36,25 @@ class BandShare:
 
 
 @dataclass(frozen=True)
+class Check:
+    """A request for a batch that shows whether the examples miss a side of the concept."""
+
+    concepts: list[str]
+    strategy: str = "strata"
+    size: int = CHECK_SIZE
+    far: float = CHECK_FAR
+
+
+@dataclass(frozen=True)
 class ConceptDiagnostics:
-    """`reading` is of the bands of the latest `strata` batch."""
+    """`reading` is of the latest `strata` batch. `check` is offered until one has been coded."""
 
     concept: str
     advice: Advice
     rounds: list[Round]
     bands: list[BandShare]
     reading: Reading | None
+    check: Check | None
 
 
 @dataclass(frozen=True)
@@ -52,4 +64,4 @@ class Diagnostics:
 
 def inputs_of(study: Study, corpus: Corpus) -> str:
     """Diagnostics stay right for as long as this is the same."""
-    return f"{study.log_length} {study.codebook_version} {corpus.embedded}"
+    return f"{study.log_length} {study.codebook_version} {corpus.id} {corpus.embedded}"

@@ -4,24 +4,36 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 import polars as pl
-from sqlalchemy import Connection, true
+from sqlalchemy import Connection, select, true
 
 from nucleate.methods import features, model
 from nucleate.store.corpora import Corpus, get_corpus
 from nucleate.store.database import from_row
 from nucleate.store.documents import Documents
 from nucleate.store.folder import Folder
+from nucleate.store.tables import corpora, feature_sets
 from nucleate.studies.batches import BATCHES, BatchRecord, batch_record
 from nucleate.studies.codebook import CodebookVersion, history
 from nucleate.studies.labels import current_labels
 from nucleate.studies.log import exclusions, read_log
+from nucleate.studies.models import classifier_of, classifier_used
 from nucleate.studies.reliability import Reliability, reliability
 from nucleate.studies.searches import SEARCHES, SearchRecord
 from nucleate.studies.study import Study
+from nucleate.studies.tunings import Tuning, all_tunings
 from nucleate.validation.record import all_validations
 from nucleate.validation.returns import Returns
 
-LIBRARIES = ("nucleate", "sentence-transformers", "torch", "openvino", "numpy", "scipy")
+LIBRARIES = (
+    "nucleate",
+    "sentence-transformers",
+    "torch",
+    "openvino",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "transformers",
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,9 @@ class Facts:
     excluded: list[str]
     validations: list[Returns]
     agreement: list[Reliability]
+    classifier: str  # of the latest validation, or else the study's
+    tuning: Tuning | None
+    earlier_encoders: list[str]
 
     @property
     def pseudonyms(self) -> dict[str, str]:
@@ -49,7 +64,20 @@ class Facts:
 def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -> Facts:
     made = all_validations(tx, study)
     batches = tx.execute(BATCHES.filter_by(study_id=study.id).order_by("number")).all()
+    tunings = {f"tuned {tuning.id}": tuning for tuning in all_tunings(tx, study)}
+    classifier = classifier_used(tx, made[-1].model_id) if made else classifier_of(tx, study)
+    drawn_with = (
+        select(corpora.c.encoder)
+        .join(feature_sets)
+        .where(
+            feature_sets.c.id.in_({row.feature_set_id for row in batches}),
+            corpora.c.id != study.corpus_id,
+        )
+    )
     return Facts(
+        classifier=classifier,
+        tuning=tunings.get(classifier),
+        earlier_encoders=sorted({name or "supplied vectors" for name in tx.scalars(drawn_with)}),
         study=study,
         corpus=get_corpus(tx, study.corpus_id),
         documents=documents,

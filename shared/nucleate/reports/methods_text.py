@@ -16,9 +16,18 @@ PICKED = {
     "auto": "by uncertainty sampling",
     "margin": "by margin sampling (Weeber et al. 2021)",
     "strata": "by stratified sampling on similarity to the concept's centroid (Markus et al.)",
+    "diverse": "by margin sampling with one text from each cluster",
+    "clusters": "as typical of their clusters",
+    "find": "as the likeliest positives",
     "random": "at random",
     "review": "as likely mistakes to review",
     "recode": "for recoding after a change of the codebook",
+}
+CLASSIFIERS = {
+    "ridge": "a ridge regression for each concept on the embeddings and TF-IDF word weights, with "
+    "probabilities calibrated on leave-one-out scores",
+    "svm": "a linear support vector machine on the embeddings",
+    "naive_bayes": "multinomial naive Bayes on TF-IDF word weights",
 }
 CITATIONS = [
     "Markus, Mor-Lan, Sheafer and Shenhav. Leveraging Researcher Domain Expertise to Annotate "
@@ -70,10 +79,18 @@ def _training(facts: Facts) -> Iterator[str]:
     for strategy, number in coded.items():
         drawn = f"{counted(rounds[strategy], 'batch')} drawn {PICKED[strategy]}"
         yield f"We coded {counted(number, corpus.unit)} in {drawn}."
-    yield (
-        "The classifier was a ridge regression for each concept on the embeddings and TF-IDF word "
-        "weights, with probabilities calibrated on leave-one-out scores."
-    )
+    if facts.earlier_encoders:
+        yield f"Some of these batches were drawn with {', '.join(facts.earlier_encoders)}."
+    name, _, option = facts.classifier.partition(" ")
+    if tuning := facts.tuning:
+        yield (
+            f"The classifier was {tuning.request['model']}, fine-tuned for "
+            f"{counted(tuning.request['epochs'], 'epoch')} on {counted(tuning.labels, 'text')} of "
+            f"up to {tuning.request['most_tokens']:,} tokens."
+        )
+    else:
+        weights = "" if name == "ridge" else f", with{'out' if option else ''} class weights"
+        yield f"The classifier was {CLASSIFIERS[name]}{weights}."
 
 
 def _coding(facts: Facts) -> Iterator[str]:

@@ -39,7 +39,6 @@ def latest_feature_set(tx: Connection, corpus_id: str) -> FeatureSet | None:
 
 
 def write_feature_set(parts: list[Path], vectors: VectorFiles, count: int, folder: Path) -> None:
-    folder.mkdir()
     shape = count, vectors.dimensions
     dense = np.lib.format.open_memmap(folder / "dense.npy", "w+", np.float32, shape)
     for rows, some in vectors.slices(0, count, 10_000):

@@ -1,6 +1,7 @@
 """Where each file of the data folder lies, and how it gets there safely."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,6 +44,9 @@ class Folder:
     def frozen(self, validation_id: str) -> Path:
         return self.root / "validations" / f"{validation_id}.safetensors"
 
+    def tuning(self, tuning_id: str) -> Path:
+        return self.root / "tunings" / tuning_id
+
     def scores(self, owner_id: str, model_id: str) -> Path:
         """The owner is a study or a validation."""
         return self.cache / "scores" / owner_id / f"{model_id}.npy"
@@ -60,6 +64,17 @@ class Folder:
             self.keep(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def creating_folder(self, path: Path) -> Iterator[Path]:
+        """Give a folder to fill. Its files are on disk at `path` once the block has ended."""
+        (draft := self.draft()).mkdir()
+        try:
+            yield draft
+            for file in list(draft.iterdir()):
+                self.keep(file, path / file.name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
     def keep(self, draft: Path, path: Path) -> None:
         """Move a file into place and onto the disk, before any row names it."""

@@ -104,6 +104,7 @@ jobs = _record(
     Column("lease", String),
     Column("leased_until", Moment),
     Column("waits_for", String),
+    Column("holds", JSON(none_as_null=True)),  # what no other job may work on while this one runs
     Column("asked_by", String),
     Column("result_url", String),
     Column("result", JSON(none_as_null=True)),
@@ -170,6 +171,7 @@ studies = _record(
     _needed("log_length", Integer, default=0),
     _needed("training_length", Integer, default=0),
     _needed("team", JSON),
+    _needed("method", JSON, server_default="{}"),
     _needed("hash_key", String, default=lambda: secrets.token_hex(32)),
 )
 codebooks = Table(
@@ -206,6 +208,21 @@ models = _record(
     _needed("codebook_version", Integer),
     _needed("version", Integer),
     _needed("arrays", LargeBinary),
+    _needed("classifier", String, server_default="ridge"),
+)
+tunings = _record(
+    "tunings",
+    _part_of("study_id", "studies", index=True),
+    _needed("request", JSON),
+    _needed("revision", String),
+    _needed("log_length", Integer),
+    _needed("codebook_version", Integer),
+    _needed("labels", Integer),
+    _needed("cuts", JSON),
+    _needed("documents", Integer),  # that it has scored
+    _needed("device", String),
+    _needed("seconds", Float),
+    Column("deleted_at", Moment),
 )
 validations = _record(
     "validations",

@@ -1,7 +1,7 @@
 """The record of a model, and the cache of its scores."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -14,6 +14,9 @@ from nucleate.store.feature_sets import FeatureSet
 from nucleate.store.folder import Folder
 from nucleate.store.tables import models
 from nucleate.studies.study import Study
+from nucleate.studies.tunings import usable_tuning
+
+DEFAULT = "ridge"
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,25 @@ class Scored:
     """A model with its log-odds, shaped (documents, concepts)."""
 
     id: str
+    classifier: str
     model: Model
     log_length: int
     logits: Floats
 
 
-def _inputs(study: Study, feature_set: FeatureSet) -> dict[str, str | int]:
+def classifier_of(tx: Connection, study: Study) -> str:
+    """What a model is recorded as: the classifier, then its option or its tuning's id."""
+    method = study.method
+    if method.classifier == "tuned":
+        return f"tuned {usable_tuning(tx, study).id}"
+    if method.classifier == DEFAULT or method.class_weights:
+        return method.classifier
+    return f"{method.classifier} unweighted"
+
+
+def _inputs(study: Study, feature_set: FeatureSet, classifier: str) -> dict[str, str | int]:
     return {
+        "classifier": classifier,
         "study_id": study.id,
         "feature_set_id": feature_set.id,
         "log_length": study.training_length,
@@ -36,19 +51,25 @@ def _inputs(study: Study, feature_set: FeatureSet) -> dict[str, str | int]:
     }
 
 
-def current_model_id(tx: Connection, study: Study, feature_set: FeatureSet) -> str | None:
-    return first_id(tx, select(models.c.id).filter_by(**_inputs(study, feature_set)))
+def current_model_id(
+    tx: Connection, study: Study, feature_set: FeatureSet, classifier: str
+) -> str | None:
+    return first_id(tx, select(models.c.id).filter_by(**_inputs(study, feature_set, classifier)))
 
 
-def record_model(
-    tx: Connection, study: Study, feature_set: FeatureSet, model_id: str, model: Model
-) -> None:
-    arrays = save({name: np.ascontiguousarray(array) for name, array in asdict(model).items()})
-    tx.execute(models.insert().values(id=model_id, arrays=arrays, **_inputs(study, feature_set)))
+def record_model(tx: Connection, study: Study, feature_set: FeatureSet, scored: Scored) -> None:
+    arrays = {name: np.ascontiguousarray(array) for name, array in vars(scored.model).items()}
+    inputs = _inputs(study, feature_set, scored.classifier)
+    tx.execute(models.insert(), {"id": scored.id, "arrays": save(arrays), **inputs})
 
 
 def read_model(tx: Connection, model_id: str) -> Model:
-    return Model(**load(tx.scalars(select(models.c.arrays).filter_by(id=model_id)).one()))
+    arrays = load(tx.scalars(select(models.c.arrays).filter_by(id=model_id)).one())
+    return Model(softmax=bool(arrays.pop("softmax", False)), **arrays)
+
+
+def classifier_used(tx: Connection, model_id: str) -> str:
+    return str(tx.scalars(select(models.c.classifier).filter_by(id=model_id)).one())
 
 
 def cached_scores(tx: Connection, folder: Folder, owner_id: str, model_id: str) -> Scored | None:
@@ -57,7 +78,9 @@ def cached_scores(tx: Connection, folder: Folder, owner_id: str, model_id: str) 
     except FileNotFoundError:
         return None
     log_length = tx.scalars(select(models.c.log_length).filter_by(id=model_id)).one()
-    return Scored(model_id, read_model(tx, model_id), log_length, logits)
+    return Scored(
+        model_id, classifier_used(tx, model_id), read_model(tx, model_id), log_length, logits
+    )
 
 
 def cache_scores(folder: Folder, owner_id: str, scored: Scored) -> None:

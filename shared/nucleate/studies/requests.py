@@ -42,7 +42,8 @@ Edges = Annotated[list[Annotated[float, Field(ge=-1, le=1)]], Field(min_length=2
 Value = StrictStr | StrictBool | StrictInt | StrictFloat
 Answer = Literal["yes", "no", "unsure", "skipped"]
 Answers = Annotated[dict[str, Answer], Field(min_length=1, max_length=MOST_CONCEPTS)]
-Strategy = Literal["auto", "strata", "margin", "random", "review"]
+Strategy = Literal["auto", "strata", "margin", "diverse", "clusters", "find", "random"]
+Classifier = Literal["ridge", "svm", "naive_bayes"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Coders = Annotated[list[Name], Field(min_length=1, max_length=200)]
 
@@ -94,6 +95,16 @@ class Team(Body):
         return self.coders is None or coder in self.coders
 
 
+class Method(Body):
+    """How a study classifies, and bands its documents."""
+
+    classifier: Annotated[
+        Literal[Classifier, "tuned"], Field(description="`tuned` is the latest fine-tuning.")
+    ] = "ridge"
+    class_weights: Annotated[bool, Field(description="Of the SVM and naive Bayes.")] = True
+    edges: Annotated[Edges | None, Field(description="By default fitted to each concept.")] = None
+
+
 class NewStudy(Body):
     name: Name
     corpus_id: Id
@@ -101,6 +112,7 @@ class NewStudy(Body):
     exclusive: Annotated[bool, Field(description="Whether one yes means no for the rest.")] = False
     seed: Seed | None = None
     team: Team = Field(default_factory=Team)
+    method: Method = Field(default_factory=Method)
 
 
 class NewLabel(Body):
@@ -159,24 +171,27 @@ class Sharing(Body):
 
 class NewBatch(Sharing):
     size: Annotated[int, Field(ge=1, le=MOST_ITEMS)]
-    strategy: Strategy = "auto"
+    strategy: Literal[Strategy, "review"] = "auto"
     where: Where | None = None
     concepts: Annotated[
         list[Name] | None,
         Field(min_length=1, max_length=MOST_CONCEPTS, description="To pick for; by default all."),
     ] = None
     edges: Annotated[Edges | None, Field(description="Of the bands of `strata`.")] = None
+    far: Annotated[
+        Share, Field(description="Of a `strata` batch, the share from below the lowest edge.")
+    ] = 0
 
     @model_validator(mode="after")
     def _has_edges_only_for_strata(self) -> Self:
-        if self.edges and self.strategy != "strata":
-            raise ValueError("edges apply only to the strategy strata")
+        if (self.edges or self.far) and self.strategy != "strata":
+            raise ValueError("edges and far apply only to the strategy strata")
         return self
 
 
 class StrataQuery(Body):
     concept: Name
-    edges: Annotated[Edges | None, Field(description="By default fitted to the concept.")] = None
+    edges: Annotated[Edges | None, Field(description="By default the study's.")] = None
     sample: Annotated[int, Field(ge=0, le=200, description="Documents from each band.")] = 5
     seed: Seed | None = None
     where: Where | None = None

@@ -1,8 +1,14 @@
 """Answers that are kept with their job, since they change nothing in the study."""
 
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+
+from nucleate.methods.arrays import Floats
+from nucleate.studies.models import Scored
 from nucleate.studies.searches import Hit
+from nucleate.studies.study import Study
 
 
 @dataclass(frozen=True)
@@ -39,3 +45,16 @@ class TextPrediction:
 class TextPredictions:
     model_id: str
     items: list[TextPrediction]
+
+    @classmethod
+    def of(cls, study: Study, scored: Scored, logits: Floats) -> Self:
+        probabilities, calls = scored.model.predict(logits, study.exclusive)
+        items = [
+            TextPrediction(index, name, None, None)
+            if np.isnan(probabilities[index, k])
+            else TextPrediction(index, name, float(probabilities[index, k]), bool(calls[index, k]))
+            for index in range(len(calls))
+            for k, name in enumerate(study.names)
+            if k in study.active
+        ]
+        return cls(scored.id, items)

@@ -13,7 +13,7 @@ from nucleate.problems import Missing, Refused, listed, quoted
 from nucleate.store.corpora import Corpus
 from nucleate.store.database import from_row, insert
 from nucleate.store.tables import codebooks, studies
-from nucleate.studies.requests import NewStudy, Team
+from nucleate.studies.requests import Method, NewStudy, Team
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Study:
     exclusive: bool
     seed: int
     team: Team
+    method: Method
     codebook_version: int
     log_length: int
     training_length: int
@@ -104,6 +105,7 @@ def create_study(tx: Connection, corpus: Corpus, new: NewStudy) -> str:
         exclusive=new.exclusive,
         seed=secrets.randbits(31) if new.seed is None else new.seed,
         team={},
+        method=new.method.model_dump(),
     ).id
     set_team(tx, study_id, corpus, new.team)
     concepts = [Concept(concept.name, concept.definition, [1]) for concept in new.concepts]
@@ -143,4 +145,6 @@ def get_study(tx: Connection, study_id: str) -> Study:
     if (row := tx.execute(query).first()) is None:
         raise Missing("study", study_id)
     concepts = [Concept(**concept) for concept in row.concepts]
-    return from_row(Study, row, concepts=concepts, team=Team(**row.team))
+    return from_row(
+        Study, row, concepts=concepts, team=Team(**row.team), method=Method(**row.method)
+    )

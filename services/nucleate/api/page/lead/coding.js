@@ -3,7 +3,7 @@
 import { alertBox, button, card, choice, field, fill, form, h, interval, percent, soft, submit, table } from "../dom.js";
 import { get, list, post, send } from "../service.js";
 
-const STRATEGIES = { auto: "Most useful to the model", strata: "By similarity, as a check", review: "Likely mistakes", random: "At random", margin: "Closest calls" };
+const STRATEGIES = { auto: "Most useful to the model", strata: "By similarity, as a check", review: "Likely mistakes", random: "At random", margin: "Closest calls", diverse: "Varied close calls", find: "Likeliest examples", clusters: "A varied start" };
 const OVERLAPS = [["0", "None"], ["0.2", "A fifth"], ["0.5", "Half"], ["1", "All"]];
 
 export async function codingStep(context) {

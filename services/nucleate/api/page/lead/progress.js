@@ -2,7 +2,7 @@
 
 import { lineChart, sharesChart } from "../charts.js";
 import { alertBox, attempt, button, card, dialog, h, interval, para, percent, soft, table, text } from "../dom.js";
-import { get } from "../service.js";
+import { get, post } from "../service.js";
 
 const VERDICTS = {
   continue: ["Code another batch.", "coding"],
@@ -13,7 +13,7 @@ const VERDICTS = {
 export async function progressStep(context) {
   if (!context.progress.concepts.some((concept) => concept.yes)) return card("Progress", soft("It appears once a concept has an example."));
   const { items } = await get(`${context.path}/diagnostics`);
-  return items.map(({ concept, advice, rounds, bands, reading }) => {
+  return items.map(({ concept, advice, rounds, bands, reading, check }) => {
     const [verdict, step] = VERDICTS[advice.verdict];
     const series = (key) => rounds.filter((round) => round[key] !== null).map((round) => ({ x: round.labels, y: round[key] }));
     const charts = [lineChart("Examples found", series("positives"), context.signal), lineChart("Movement of the centroid", series("movement"), context.signal)];
@@ -22,9 +22,19 @@ export async function progressStep(context) {
       para(h("a", { href: `#/study/${context.study.id}/${step}` }, h("strong", {}, verdict)), " ", advice.reasons.join(" ")),
       rounds.length > 1 && [h("div.halves", {}, charts), soft("The centroid is the average of your examples. It moves when new ones differ from the old.")],
       h("h3", {}, "Share coded yes, by similarity to your examples"),
-      bands.length ? bandChart(context, bands, reading) : soft("Draw a batch “by similarity, as a check” to see whether your examples miss a side of the concept."),
+      bands.length > 0 && bandChart(context, bands, reading),
+      check && offer(context, check),
     );
   });
+}
+
+function offer({ path, study }, check) {
+  const problem = alertBox();
+  async function draw() {
+    await post(`${path}/batches`, check);
+    location.hash = `#/study/${study.id}/coding`;
+  }
+  return [soft("A sample of near and far texts shows whether your examples miss a side of the concept."), button(`Draw ${check.size} texts as a check`, problem, draw), problem];
 }
 
 function bandChart({ path, signal }, all, reading) {

@@ -1,0 +1,90 @@
+"""Tasks cut from the public corpora, replayed in process with the product's own simulation."""
+
+import multiprocessing
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import chi2
+from threadpoolctl import threadpool_limits
+
+from benchmarks.embedded import embed
+from nucleate.encoders.choice import ENGLISH
+from nucleate.methods.copies import near_copies
+from nucleate.methods.features import fit_space
+from nucleate.training.replay import Material, Replay
+
+
+@dataclass
+class Task:
+    """`concepts` gives each name the corpus's labels that belong to it."""
+
+    table: pl.DataFrame
+    concepts: dict[str, list[str]]
+    encoder: str = ENGLISH
+
+    @cached_property
+    def truth(self):
+        labels = self.table["labels"].list
+        own = (labels.eval(pl.element().is_in(v)).list.any() for v in self.concepts.values())
+        return np.column_stack(list(own))
+
+    @cached_property
+    def material(self):
+        texts, vectors = self.table["text"], self.table["vector"].to_numpy()
+        space, features = fit_space(texts, vectors.copy())
+        names, rows = list(self.concepts), np.arange(len(texts))
+        named = embed(names, self.encoder)
+        described = space.transform(pl.Series(names), named)
+        groups = near_copies(texts, rows)
+        return Material(features, vectors, rows >= 0, rows, groups, described, named)
+
+    def pool(self, run, share):
+        """What may be drawn; the rest is held out. Near copies stay on one side."""
+        drawn = np.random.default_rng([run, 5]).random(len(self.table)) < share
+        return drawn[self.material.groups]
+
+    def replay(self, pool, run, classifier="ridge", answers=None):
+        answers = self.truth if answers is None else answers
+        return Replay(self.material, answers, pool, self.truth.sum(1).max() <= 1, run, classifier)
+
+    @cached_property
+    def keyword_hits(self):
+        """For each concept, the texts with one of the five words that are most telling of it."""
+        words, hits = CountVectorizer(binary=True, min_df=3).fit_transform(self.table["text"]), []
+        for true in self.truth.T:
+            telling = chi2(words, true)[0] * np.ravel(words[true].mean(0) > words.mean(0))
+            hits.append(np.ravel(words[:, np.argsort(telling, stable=True)[-5:]].sum(1)) > 0)
+        return hits
+
+    def keyword_start(self, pool, run):
+        """Hits are read until a concept has ten examples or fifty are read; then ten others."""
+        rng, read = np.random.default_rng(run), []
+        kinds = [*self.truth.T, ~self.truth.any(1)]
+        for hits, wanted in zip([*self.keyword_hits, pool], kinds, strict=True):
+            for row in rng.permutation(np.setdiff1d(np.flatnonzero(hits & pool), read))[:50]:
+                if wanted[read].sum() < 10:
+                    read.append(row)
+        return np.array(read)
+
+
+def each_run(task, work, runs):
+    """`work(task, run)` on every core, as an array with the runs first."""
+    _shared[:] = [task, work, task.material, task.truth]
+    start = partial(threadpool_limits, 1)
+    with multiprocessing.get_context("fork").Pool(initializer=start) as workers:
+        return np.array(workers.map(_run, range(runs), 1))
+
+
+_shared = []
+
+
+def _run(run):
+    return _shared[1](_shared[0], run)
+
+
+def row(*cells):
+    shown = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(shown)} |", flush=True)

@@ -1,0 +1,67 @@
+"""Fine-tuned transformers."""
+
+import shutil
+import zipfile
+from typing import IO
+
+from litestar import Router, delete, get, post
+from litestar.params import FromPath, JSONBody
+from litestar.response import Stream
+
+from nucleate.api.access import Caller
+from nucleate.api.jobs import Job
+from nucleate.api.pages import Page, Paging, zipped
+from nucleate.jobs.payloads import FineTune
+from nucleate.studies import tunings
+from nucleate.studies.tunings import LONGFORMER, MODERNBERT, ROBERTA, NewTuning, Tuning
+
+
+@post("/", status_code=202, sync_to_thread=True)
+def fine_tune(call: Caller, study_id: FromPath[str], data: JSONBody[NewTuning]) -> Job:
+    """Train on the current labels, and score the corpus. The classifier `tuned` then uses it."""
+    call.check_model(data.model, ROBERTA, LONGFORMER, MODERNBERT)
+    job = FineTune(subject=study_id, request=data)
+    return Job.of(call.start(job, lambda tx: (call.study(tx, study_id).lab, job)))
+
+
+@get("/", sync_to_thread=True)
+def list_tunings(call: Caller, study_id: FromPath[str], window: Paging) -> Page[Tuning]:
+    with call.read() as tx:
+        return window.part_of(tunings.all_tunings(tx, call.study(tx, study_id)))
+
+
+@get("/{tuning_id:str}", sync_to_thread=True)
+def get_tuning(call: Caller, study_id: FromPath[str], tuning_id: FromPath[str]) -> Tuning:
+    with call.read() as tx:
+        return tunings.get_tuning(tx, call.study(tx, study_id), tuning_id)
+
+
+@get("/{tuning_id:str}/model.zip", media_type="application/zip", sync_to_thread=True)
+def get_tuned_model(call: Caller, study_id: FromPath[str], tuning_id: FromPath[str]) -> Stream:
+    """A folder that transformers loads with `from_pretrained`."""
+    folder = call.service.store.folder
+    with call.read() as tx:
+        tuning = tunings.get_tuning(tx, call.study(tx, study_id), tuning_id)
+
+    def write(file: IO[bytes]) -> None:
+        with zipfile.ZipFile(file, "w") as archive:
+            for path in sorted({*folder.tuning(tuning.id).iterdir()} - {tuning.scores(folder)}):
+                archive.write(path, path.name)
+
+    return zipped(folder, "model.zip", write)
+
+
+@delete("/{tuning_id:str}", sync_to_thread=True)
+def delete_tuning(call: Caller, study_id: FromPath[str], tuning_id: FromPath[str]) -> None:
+    """Free the disk of its weights and scores."""
+    with call.write() as tx:
+        tuning = tunings.get_tuning(tx, call.study(tx, study_id), tuning_id)
+        tunings.give_up(tx, tuning)
+    shutil.rmtree(call.service.store.folder.tuning(tuning.id))
+
+
+router = Router(
+    "/studies/{study_id:str}/tunings",
+    route_handlers=[fine_tune, list_tunings, get_tuning, get_tuned_model, delete_tuning],
+    tags=["tunings"],
+)

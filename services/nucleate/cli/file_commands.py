@@ -1,0 +1,119 @@
+"""`nucleate embed` and `nucleate simulate`: their options."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE_OPTIONS = [
+    click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+    click.option("--text-column", multiple=True, default=["text"], help="Repeat to join several."),
+    click.option("--id-column", help="By default the column named id, if any."),
+    click.option("--number-rows", is_flag=True, help="Use 1, 2, 3, ... as ids."),
+    click.option("--encoding", default="utf-8", show_default=True),
+    click.option("--separator", help="By default found from the file."),
+    click.option("--sheet", help="Of a workbook."),
+    click.option("--header/--no-header", default=True, help="Without, columns are 1, 2, ..."),
+    click.option("--encoder", help="A sentence-transformers model; by default by language."),
+    click.option(
+        "--pooling", type=click.Choice(["windows", "sentences", "truncate"]), default="windows"
+    ),
+]
+
+
+class Output(click.Path):
+    """Checked before the work, which may take hours."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(str(super().convert(value, param, ctx)))
+        if path.suffix.lower() not in self.suffixes:
+            self.fail(f"Its name must end in {' or '.join(self.suffixes)}.", param, ctx)
+        if not os.access(path.parent, os.W_OK):
+            self.fail(f"There is no folder {path.parent} to write to.", param, ctx)
+        if ctx and (source := ctx.params.get("file")) and path.resolve() == source.resolve():
+            self.fail("That is the file to be read.", param, ctx)
+        return path
+
+
+def on_a_file(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(FILE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _source(options: dict[str, Any]) -> tuple[Any, ...]:
+    """Takes the file's options out of `options`."""
+    from nucleate.cli.settings import read_settings
+    from nucleate.files.table import Layout
+
+    same = ("id_column", "number_rows", "encoding", "sheet", "header")
+    layout = Layout(
+        text_columns=list(options.pop("text_column")),
+        separator=(options.pop("separator") or "").replace("tab", "\t") or None,
+        vector_column=options.pop("vector_column", None),
+        **{name: options.pop(name) for name in same},
+    )
+    file, encoder, pooling = (options.pop(name) for name in ("file", "encoder", "pooling"))
+    return read_settings(), file, layout, encoder, pooling
+
+
+@click.command()
+@on_a_file
+@click.option("--output", "-o", type=Output(".parquet"), required=True, help="A Parquet file.")
+def embed(output: Path, **options: Any) -> None:
+    """Write FILE's documents with their vectors, ready to import. It needs no server."""
+    from nucleate.cli import one_off
+
+    one_off.embed(*_source(options), output=output)  # type: ignore[misc]
+
+
+@click.command()
+@on_a_file
+@click.option("--vector-column", help="Vectors computed before, as by `nucleate embed`.")
+@click.option("--label-column", help="The true categories; by default the column named label.")
+@click.option(
+    "--concept",
+    "concepts",
+    multiple=True,
+    help="A category to study; repeat it. By default all. Without a label column, a column of 1/0.",
+)
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    help="auto, strata, margin, diverse, clusters, find or random; repeat it. [auto, random]",
+)
+@click.option("--classifier", help="ridge, svm or naive_bayes. [ridge]")
+@click.option("--class-weights/--no-class-weights", default=True, help="Of svm and naive_bayes.")
+@click.option("--examples", type=int, help="To start with, of each concept and of none. [10]")
+@click.option("--random-start", type=int, help="Random documents to start with as well. [0]")
+@click.option("--rounds", type=int, help="[10]")
+@click.option("--size", type=int, help="Of each batch. [20]")
+@click.option("--runs", type=int, help="Each has its own start and held-out texts. [5]")
+@click.option("--test-share", type=float, help="Held out to score on. [0.3]")
+@click.option("--coder-error", type=float, help="Share of positives missed, and made up. [0]")
+@click.option("--seed", type=int, help="[0]")
+@click.option(
+    "--plot", type=Output(".png", ".svg", ".pdf"), default="curves.png", show_default=True
+)
+@click.option("--table", type=Output(".csv"), help="A CSV file for every round's figures.")
+def simulate(plot: Path, table: Path | None, **options: Any) -> None:
+    """Replay a labelled FILE with several strategies, from equal starts."""
+    from pydantic import ValidationError
+
+    from nucleate.cli import one_off
+    from nucleate.studies.simulations import NewSimulation
+
+    source = _source(options)
+    try:
+        request = NewSimulation(**{k: v for k, v in options.items() if v not in (None, ())})
+    except ValidationError as error:
+        faults = (f"{''.join(map(str, e['loc'][:1]))} {e['msg']}".strip() for e in error.errors())
+        raise click.UsageError("; ".join(faults)) from None
+    one_off.show(one_off.simulate(*source, request=request), plot, table)  # type: ignore[misc]
