@@ -1,8 +1,4 @@
 import os
-import shutil
-import subprocess
-import tempfile
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,7 +7,8 @@ import pytest
 from hypothesis import settings
 
 from tests.planted import CONCEPTS, nucleus, planted
-from tests.serving import free_port, serving
+from tests.servers import PostgreSQL
+from tests.serving import serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -42,20 +39,9 @@ def api(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgresql():
     """The URL of an empty database on a real server."""
-    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
-    if not any(found):
-        pytest.skip("PostgreSQL's initdb is not installed")
-    initdb, port = Path(next(filter(None, found))), free_port()
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        run = partial(subprocess.run, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        run([initdb, "-D", folder, "-U", "nucleate", "-A", "trust", "-E", "UTF8", "--no-sync"])
-        control = [initdb.with_name("pg_ctl"), "-D", folder, "-w"]
-        run([*control, "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "start"])
-        yield f"postgresql://nucleate@127.0.0.1:{port}/postgres"
-        run([*control, "-m", "immediate", "stop"])
+    server = PostgreSQL()
+    yield server.url
+    server.remove()
 
 
 @pytest.fixture(scope="session")

@@ -115,6 +115,10 @@ class Server(Client):
                 start_new_session=True,
             )
 
+    def command(self, *arguments, folder=None):
+        command = [NUCLEATE, *arguments, "--data-dir", folder or self.folder]
+        return subprocess.run(command, capture_output=True, text=True)
+
     def wait_until_ready(self):
         while self.process.poll() is None:
             with suppress(httpx.TransportError):

@@ -78,8 +78,8 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         if "{" in path:
             body = (
                 bodies.get(path.split("/")[-1], {})
-                if method != "GET"
-                else {"params": {"concept": "Red"}}
+                if method not in ("GET", "DELETE")
+                else {"params": {"concept": "Red", "name": "Study"}}
             )
             assert stranger.http.request(method, path.format(**ids), **body).status_code == 404, (
                 path

@@ -31,7 +31,8 @@ class Jobs(ThreadDispatcher):
             return get_job(tx, job_id)
 
     def outcome(self, handlers):
-        self.start(handlers)
+        self.worker.handlers = handlers
+        self.start()
         job_id, ended = self.submit(), threading.Event()
         with self.watching(job_id, ended.set):
             assert self.look(job_id).state not in ACTIVE or ended.wait(30)
@@ -42,7 +43,7 @@ class Jobs(ThreadDispatcher):
 def jobs(tmp_path):
     database = Database(tmp_path / "nucleate.db")
     database.migrate()
-    dispatcher = Jobs(database)
+    dispatcher = Jobs(database, {})
     yield dispatcher
     dispatcher.stop()
 

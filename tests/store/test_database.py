@@ -4,8 +4,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from nucleate.problems import Conflict
 from nucleate.store import database
-from nucleate.store.database import Database, NewerData
+from nucleate.store.database import Database
 from nucleate.store.tables import metadata
 from tests.serving import new_database
 
@@ -29,13 +30,13 @@ def test_a_migration_takes_a_backup_first_and_an_older_version_refuses_its_resul
     with migrated.read() as tx:
         head = MigrationContext.configure(tx).get_current_revision()
     later = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
-    (later / "versions" / "later.py").write_text(
-        f"from alembic import op\nrevision, down_revision = 'later', {head!r}\n"
+    (later / "versions" / "9999_later.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9999', {head!r}\n"
         "def upgrade():\n    op.drop_table('requests')\n"
     )
     with monkeypatch.context() as patch:
         patch.setattr(database, "MIGRATIONS", later)
         migrated.migrate()
     assert b"pk_requests" in (tmp_path / f"nucleate.{head}.backup").read_bytes()
-    with pytest.raises(NewerData):
+    with pytest.raises(Conflict, match="later version"):
         migrated.migrate()

@@ -15,6 +15,7 @@ from nucleate.api import (
     codebooks,
     coding,
     corpora,
+    deletions,
     imports,
     jobs,
     label_imports,
@@ -33,6 +34,7 @@ from nucleate.api import (
 from nucleate.api.access import authenticate, provide_call
 from nucleate.api.context import Deferred, Service
 from nucleate.api.errors import MOST_BODY_BYTES, answer_error
+from nucleate.api.measuring import measured
 from nucleate.api.pages import provide_view, provide_window
 from nucleate.api.site import site_router
 
@@ -53,6 +55,7 @@ RESOURCES = [
     simulations,
     validations,
     reports,
+    deletions,
     jobs,
     tokens,
 ]
@@ -69,8 +72,9 @@ class Health:
     ready: bool
 
 
-@get("/v1/health", tags=["service"])
-async def get_health() -> Health:
+@get("/v1/health", tags=["service"], sync_to_thread=True)
+def get_health(state: State) -> Health:
+    state.service.store.database.ping()
     return Health(ready=True)
 
 
@@ -92,6 +96,7 @@ def create_app(service: Service | None) -> Litestar:
         exception_handlers={Deferred: jobs.answer_deferred, Exception: answer_error},
         request_max_body_size=MOST_BODY_BYTES,
         before_send=[_add_headers],
+        middleware=[measured],
         logging_config=None,
         openapi_config=OpenAPIConfig(
             title="Nucleate",

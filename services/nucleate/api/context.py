@@ -9,17 +9,17 @@ from fnmatch import fnmatchcase
 from typing import Any, Protocol, TypeVar
 
 from litestar.concurrency import sync_to_thread
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, func, select
 
 from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import Payload
 from nucleate.jobs.table import ACTIVE, Job, JobTable, get_job
-from nucleate.problems import Forbidden, Missing, Refused, listed, quoted
+from nucleate.problems import Forbidden, Missing, Problem, Refused, listed, quoted
 from nucleate.store.access import Store
 from nucleate.store.accounts import Account
 from nucleate.store.corpora import Corpus, get_corpus
 from nucleate.store.documents import Documents, open_documents
-from nucleate.store.tables import requests
+from nucleate.store.tables import jobs, requests
 from nucleate.studies.study import Study, get_study
 
 T = TypeVar("T")
@@ -41,6 +41,7 @@ class Service:
     dispatcher: Dispatcher
     reader: Child
     encoders: Sequence[str]
+    lab_jobs: int
 
 
 class Deferred(Exception):
@@ -140,13 +141,22 @@ class Call:
             return outcome
 
     def submit(self, lab: str, payload: Payload, body: object = None) -> str:
-        table = self.service.dispatcher.table
-        return self.once(body or payload, lambda tx: table.submit(tx, lab, payload).id)
+        return self.once(body or payload, lambda tx: self._queue(tx, lab, payload))
+
+    def _queue(self, tx: Connection, lab: str, payload: Payload) -> str:
+        """Each lane has its own count, so that a lab's imports never keep it from a batch."""
+        own = select(func.count()).select_from(jobs).filter_by(lab=lab, lane=payload.lane)
+        if tx.scalars(own.where(jobs.c.state.in_(ACTIVE))).one() >= (most := self.service.lab_jobs):
+            raise Problem(
+                f"The lab has {most} such jobs waiting, which is the most.",
+                "Wait for them, or cancel some. GET /v1/jobs lists them.",
+                429,
+            )
+        return self.service.dispatcher.table.submit(tx, lab, payload).id
 
     def start(self, body: object, make: Callable[[Connection], tuple[str, Payload]]) -> Job:
         """Queue a long job once, for the lab that `make` gives with it."""
-        table = self.service.dispatcher.table
-        job_id = self.once(body, lambda tx: table.submit(tx, *make(tx)).id)
+        job_id = self.once(body, lambda tx: self._queue(tx, *make(tx)))
         with self.read() as tx:
             return self.job(tx, job_id)
 
@@ -176,9 +186,8 @@ class Call:
             loop.call_soon_threadsafe(ended.set)
 
         with self.service.dispatcher.watching(job_id, wake):
-            job = await sync_to_thread(look)
-            if job.state not in ACTIVE or not seconds:
-                return job
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ended.wait(), seconds)
-        return await sync_to_thread(look)
+            until = loop.time() + seconds
+            while (job := await sync_to_thread(look)).state in ACTIVE and loop.time() < until:
+                with suppress(TimeoutError):  # the signal may be lost, so the table is read too
+                    await asyncio.wait_for(ended.wait(), min(2, until - loop.time()))
+        return job

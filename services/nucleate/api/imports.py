@@ -22,6 +22,7 @@ from nucleate.jobs.uploads import receive
 from nucleate.problems import Conflict
 from nucleate.store.corpora import Corpus, create_corpus
 from nucleate.store.database import from_row
+from nucleate.store.quota import check_room
 from nucleate.store.tables import imports, new_id
 from nucleate.studies.requests import Body, Query
 
@@ -82,6 +83,9 @@ def import_file(call: Caller, corpus_id: FromPath[str], data: MultipartBody[Uplo
     payload = receive(folder, corpus.id, data.file.file, data.filename, data.layout())
     job = None
     try:
+        with call.read() as tx:
+            size = (folder.uploads / payload.import_id).stat().st_size
+            check_room(tx, call.service.store, corpus.lab, size)
         job_id = call.submit(corpus.lab, payload, (payload.sha256, payload.layout))
         with call.read() as tx:
             job = call.job(tx, job_id)
@@ -114,7 +118,7 @@ def split_corpus(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewUnits
         link = {"unit": data.unit, "parent_id": whole.id, "revision": whole.revision}
         name = f"{whole.name} ({data.unit}s)"
         units = create_corpus(tx, whole.lab, name, whole.encoder, whole.pooling, **link)
-        return whole.lab, SplitCorpus(subject=units, import_id=new_id())
+        return whole.lab, SplitCorpus(subject=units, import_id=f"{units}-{new_id()}")
 
     return Job.of(call.start(data, make))
 

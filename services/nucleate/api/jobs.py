@@ -5,12 +5,17 @@ from typing import Annotated, Any, Self
 
 from litestar import Request, Response, Router, get, post
 from litestar.params import FromPath, QueryParameter
+from sqlalchemy import select
 
 from nucleate.api.access import Caller
 from nucleate.api.context import Deferred
 from nucleate.api.errors import ProblemDetails
+from nucleate.api.pages import Page, Paging
 from nucleate.jobs import table
+from nucleate.jobs.payloads import Erase
 from nucleate.problems import Conflict
+from nucleate.store.database import from_row
+from nucleate.store.tables import jobs
 
 MAY_DEFER = {"may_defer": True}
 
@@ -20,6 +25,8 @@ class Job:
     """`progress` goes from 0 to 1. Once the job is done, its result is at `result_url`."""
 
     id: str
+    kind: str
+    subject: str
     state: table.State
     progress: float
     error: ProblemDetails | None
@@ -28,12 +35,20 @@ class Job:
     @classmethod
     def of(cls, job: table.Job) -> Self:
         error = ProblemDetails.of(job.problem()) if job.state in ("failed", "cancelled") else None
-        return cls(job.id, job.state, job.progress, error, job.result_url)
+        return cls(job.id, job.kind, job.subject, job.state, job.progress, error, job.result_url)
 
 
 def answer_deferred(_request: Request[Any, Any, Any], deferred: Deferred) -> Response[Job]:
     location = {"Location": f"/v1/jobs/{deferred.job.id}"}
     return Response(Job.of(deferred.job), status_code=202, headers=location)
+
+
+@get("/", sync_to_thread=True)
+def list_jobs(call: Caller, window: Paging) -> Page[Job]:
+    """Those that are queued or running. `subject` is the id of a job's corpus or study."""
+    with call.read() as tx:
+        active = call.in_sight(select(jobs)).where(jobs.c.state.in_(table.ACTIVE))
+        return window.of(tx, active, lambda row: Job.of(from_row(table.Job, row)))
 
 
 @get("/{job_id:str}")
@@ -61,8 +76,12 @@ def get_job_result(call: Caller, job_id: FromPath[str]) -> dict[str, Any]:
 def cancel_job(call: Caller, job_id: FromPath[str]) -> Job:
     """A running job stops at its next step, and keeps the steps that it had finished."""
     with call.write() as tx:
-        call.service.dispatcher.table.cancel(tx, call.job(tx, job_id))
+        if (job := call.job(tx, job_id)).kind == Erase.__name__:
+            raise Conflict("The records are deleted already.", "Let it erase their files.")
+        call.service.dispatcher.table.cancel(tx, job)
         return Job.of(call.job(tx, job_id))
 
 
-router = Router("/jobs", route_handlers=[get_job, get_job_result, cancel_job], tags=["jobs"])
+router = Router(
+    "/jobs", route_handlers=[list_jobs, get_job, get_job_result, cancel_job], tags=["jobs"]
+)

@@ -12,6 +12,7 @@ from nucleate.api.access import Caller
 from nucleate.api.jobs import Job
 from nucleate.api.pages import Page, Paging, zipped
 from nucleate.jobs.payloads import FineTune
+from nucleate.store.quota import check_room
 from nucleate.studies import tunings
 from nucleate.studies.tunings import LONGFORMER, MODERNBERT, ROBERTA, NewTuning, Tuning
 
@@ -21,7 +22,9 @@ def fine_tune(call: Caller, study_id: FromPath[str], data: JSONBody[NewTuning]) 
     """Train on the current labels, and score the corpus. The classifier `tuned` then uses it."""
     call.check_model(data.model, ROBERTA, LONGFORMER, MODERNBERT)
     job = FineTune(subject=study_id, request=data)
-    return Job.of(call.start(job, lambda tx: (call.study(tx, study_id).lab, job)))
+    with call.read() as tx:
+        check_room(tx, call.service.store, lab := call.study(tx, study_id).lab, 0)
+    return Job.of(call.start(job, lambda _: (lab, job)))
 
 
 @get("/", sync_to_thread=True)

@@ -1,11 +1,12 @@
 """`nucleate embed` and `nucleate simulate`: their options."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+
+from nucleate.cli.options import Output
 
 FILE_OPTIONS = [
     click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
@@ -21,24 +22,6 @@ FILE_OPTIONS = [
         "--pooling", type=click.Choice(["windows", "sentences", "truncate"]), default="windows"
     ),
 ]
-
-
-class Output(click.Path):
-    """Checked before the work, which may take hours."""
-
-    def __init__(self, *suffixes: str) -> None:
-        super().__init__(dir_okay=False, writable=True, path_type=Path)
-        self.suffixes = suffixes
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path = Path(str(super().convert(value, param, ctx)))
-        if path.suffix.lower() not in self.suffixes:
-            self.fail(f"Its name must end in {' or '.join(self.suffixes)}.", param, ctx)
-        if not os.access(path.parent, os.W_OK):
-            self.fail(f"There is no folder {path.parent} to write to.", param, ctx)
-        if ctx and (source := ctx.params.get("file")) and path.resolve() == source.resolve():
-            self.fail("That is the file to be read.", param, ctx)
-        return path
 
 
 def on_a_file(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,24 +1,31 @@
 """The commands. Each imports what it needs, since spawned processes import this module too."""
 
-import ipaddress
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
-from platformdirs import user_data_path
 
 from nucleate.cli.file_commands import embed, simulate
+from nucleate.cli.options import data_dir_option
+from nucleate.cli.upkeep import backup, migrate, reindex, restore, token
 from nucleate.problems import Problem
 
-data_dir_option = click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=user_data_path("nucleate", appauthor=False),
-    envvar="NUCLEATE_DATA_DIR",
-    show_default=True,
-    help="Where corpora, labels and models are kept.",
-)
 pem_file = click.Path(exists=True, dir_okay=False)
+ADDRESS_OPTIONS = [
+    click.option("--host", default="127.0.0.1", show_default=True),
+    click.option("--port", type=click.IntRange(1, 65535), default=8765, show_default=True),
+    click.option("--tls-cert", type=pem_file, help="A certificate, to serve HTTPS."),
+    click.option("--tls-key", type=pem_file, help="Its private key."),
+    click.option("--behind-tls-proxy", is_flag=True, help="A proxy in front provides HTTPS."),
+]
+
+
+def on_an_address(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(ADDRESS_OPTIONS):
+        command = option(command)
+    return command
 
 
 class Commands(click.Group):
@@ -29,7 +36,7 @@ class Commands(click.Group):
             raise click.ClickException(str(problem)) from None
 
 
-@click.group(cls=Commands, commands=[embed, simulate])
+@click.group(cls=Commands, commands=[embed, simulate, migrate, token, backup, restore, reindex])
 @click.version_option(package_name="nucleate")
 def main() -> None:
     """From a few examples of a rare concept to a classified corpus."""
@@ -37,48 +44,37 @@ def main() -> None:
 
 @main.command()
 @data_dir_option
-@click.option("--host", default="127.0.0.1", show_default=True)
-@click.option("--port", type=click.IntRange(1, 65535), default=8765, show_default=True)
-@click.option("--tls-cert", type=pem_file, help="A certificate, to serve HTTPS.")
-@click.option("--tls-key", type=pem_file, help="Its private key.")
-@click.option("--behind-tls-proxy", is_flag=True, help="A proxy in front provides HTTPS.")
+@on_an_address
 @click.option("--example", is_flag=True, help="Add an example study, unless there is one.")
-def serve(
-    data_dir: Path,
-    host: str,
-    port: int,
-    tls_cert: str | None,
-    tls_key: str | None,
-    behind_tls_proxy: bool,
-    example: bool,
-) -> None:
+def serve(data_dir: Path, example: bool, **address: Any) -> None:
     """Run the whole service on this machine."""
-    if not (_is_loopback(host) or tls_cert or behind_tls_proxy):
-        raise click.UsageError(
-            f"On {host}, tokens and texts would cross the network unencrypted. Give --tls-cert and "
-            "--tls-key, or --behind-tls-proxy if a proxy provides HTTPS."
-        )
-    from nucleate.cli.serving import run
+    from nucleate.cli.serving import Address, serve_all
 
-    run(data_dir, host, port, tls_cert, tls_key, example)
+    serve_all(data_dir, Address(**address), example)
 
 
 @main.command()
 @data_dir_option
-def token(data_dir: Path) -> None:
-    """Print a new token for the administrator, and revoke the old one."""
-    from nucleate.cli.settings import Settings
-    from nucleate.store.accounts import new_secret, set_administrator
-    from nucleate.store.database import Database
-    from nucleate.store.folder import Folder
+@on_an_address
+def api(data_dir: Path, **address: Any) -> None:
+    """Run a deployment's API, set by NUCLEATE_* variables."""
+    from nucleate.cli.deployed import api_service
+    from nucleate.cli.serving import Address, serving
+    from nucleate.cli.settings import read_settings
 
-    path, url = Folder(data_dir).database, Settings().database_url
-    if not (url or path.exists()):
-        raise click.ClickException(f"{data_dir} has no data. Give the --data-dir that you serve.")
-    secret = new_secret()
-    with Database(path, url).write() as tx:
-        set_administrator(tx, secret)
-    click.echo(secret)
+    with serving(Address(**address), api_service(data_dir, read_settings())):
+        pass
+
+
+@main.command()
+@data_dir_option
+@click.argument("service", type=click.Choice(["embedding", "sampling", "training"]))
+def worker(data_dir: Path, service: str) -> None:
+    """Run one worker of a deployment's service, set by NUCLEATE_* variables."""
+    from nucleate.cli.deployed import work
+    from nucleate.cli.settings import read_settings
+
+    work(service, data_dir, read_settings())
 
 
 @main.command()
@@ -88,10 +84,3 @@ def openapi() -> None:
     from nucleate.api.description import describe
 
     click.echo(json.dumps(describe(create_app(None)), indent=1))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

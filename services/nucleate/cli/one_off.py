@@ -18,6 +18,7 @@ from tqdm import tqdm
 
 from nucleate.api.context import Service
 from nucleate.cli.embedded import embedded_service
+from nucleate.cli.options import whole
 from nucleate.cli.settings import Settings
 from nucleate.encoders.choice import Pooling
 from nucleate.files.export import export
@@ -101,7 +102,7 @@ def embed(
             documents.table(rows).with_columns(vector=some)
             for rows, some in vectors.slices(0, len(documents), 20_000)
         )
-        with click.open_file(output, "wb", atomic=True) as target:
+        with whole(output) as target:
             target.writelines(export(slices, "parquet", verbatim=True))
     click.echo(
         f"{output} has {corpus.documents:,} documents. Import it with vector_column=vector, into a "

@@ -1,47 +1,120 @@
-"""`nucleate serve`."""
+"""Serve the API on an address."""
 
+import ipaddress
 import logging
 import signal
 import socket
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import psutil
 import uvicorn
 
 from nucleate.api.app import create_app
 from nucleate.api.context import Service
 from nucleate.cli.embedded import embedded_service
 from nucleate.cli.example import add_example
+from nucleate.cli.probes import serve_probes
 from nucleate.cli.settings import read_settings
 from nucleate.store.accounts import has_administrator, new_secret, set_administrator
 
+NETWORK_FILE_SYSTEMS = (
+    "nfs",
+    "cifs",
+    "smb",
+    "afp",
+    "afs",
+    "lustre",
+    "gpfs",
+    "beegfs",
+    "ceph",
+    "9p",
+    "sshfs",
+    "glusterfs",
+    "davfs",
+    "webdav",
+    "rclone",
+)
 
-def run(
-    data_dir: Path, host: str, port: int, cert: str | None, key: str | None, example: bool
-) -> None:
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    tls_cert: str | None
+    tls_key: str | None
+    behind_tls_proxy: bool
+
+    def __post_init__(self) -> None:
+        if not (_is_loopback(self.host) or self.tls_cert or self.behind_tls_proxy):
+            raise click.UsageError(
+                f"On {self.host}, tokens and texts would cross the network unencrypted. Give "
+                "--tls-cert and --tls-key, or --behind-tls-proxy if a proxy provides HTTPS."
+            )
+
+    @property
+    def url(self) -> str:
+        name = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http{'s' if self.tls_cert else ''}://{name}:{self.port}"
+
+
+def serve_all(data_dir: Path, address: Address, example: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     settings = read_settings()
-    # Uvicorn raises the signal again once it has stopped, which must not skip the clean-up.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _listen(host, port) as listener, embedded_service(data_dir, settings) as service:
-        tempfile.tempdir = str(service.store.folder.scratch)  # uploads stay in the private folder
-        name = f"[{host}]" if ":" in host else host
-        _greet(service, f"http{'s' if cert else ''}://{name}:{port}", data_dir)
+    if not settings.database_url and is_on_a_network(data_dir):
+        click.echo(
+            f"Warning: {data_dir} is on a network file system, where SQLite's locks may fail and "
+            "labels be lost. Choose a --data-dir on this machine's own disk.",
+            err=True,
+        )
+    with serving(address, embedded_service(data_dir, settings)) as service:
+        database = service.store.database
+        serve_probes(settings, lambda: True, [database.ping], queues_in=database)
+        _greet(service, address.url, data_dir)
         if example:
             click.echo(f"The example study is {add_example(service)}")
+
+
+@contextmanager
+def serving(address: Address, parts: AbstractContextManager[Service]) -> Iterator[Service]:
+    """Once the block has ended, answer calls until the process is told to stop."""
+    # Uvicorn raises the signal again once it has stopped, which must not skip the clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with _listen(address.host, address.port) as listener, parts as service:
+        tempfile.tempdir = str(service.store.folder.scratch)  # uploads stay in the private folder
+        yield service
         config = uvicorn.Config(
             create_app(service),
-            ssl_certfile=cert,
-            ssl_keyfile=key,
+            ssl_certfile=address.tls_cert,
+            ssl_keyfile=address.tls_key,
             log_config=None,
             access_log=False,
             timeout_graceful_shutdown=3,
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def is_on_a_network(folder: Path) -> bool:
+    mounts = [
+        m for m in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(m.mountpoint)
+    ]
+    for mount in sorted(mounts, key=lambda mount: len(mount.mountpoint))[-1:]:
+        kind = mount.fstype.lower().removeprefix("fuse.")
+        return kind.startswith(NETWORK_FILE_SYSTEMS) or "remote" in mount.opts.split(",")
+    return str(folder.resolve()).startswith("\\\\")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -18,6 +18,13 @@ class Settings(BaseSettings):
 
     admin_token: Annotated[SecretStr, Field(min_length=16)] | None = None
     database_url: Annotated[str, Field(pattern="^postgres(ql)?://")] | None = None
+    redis_url: Annotated[str, Field(pattern="^rediss?://")] | None = None
+    qdrant_url: Annotated[str, Field(pattern="^https?://")] | None = None
+    qdrant_key: str | None = None
+    probe_host: str = "127.0.0.1"
+    probe_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    lab_gigabytes: Annotated[float, Field(gt=0)] | None = None
+    lab_jobs: Annotated[int, Field(ge=1)] = 100
     encoders: str = ""
     model_cache: Path = user_cache_path("nucleate", appauthor=False)
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
@@ -30,6 +37,14 @@ class Settings(BaseSettings):
     @property
     def encoder_patterns(self) -> list[str]:
         return [pattern.strip() for pattern in self.encoders.split(",") if pattern.strip()]
+
+    def required(self, *names: str) -> list[str]:
+        if unset := [f"NUCLEATE_{name.upper()}" for name in names if not getattr(self, name)]:
+            raise ClickException(
+                f"A deployment needs {', '.join(unset)}. On one machine, `nucleate serve` needs "
+                "none."
+            )
+        return [getattr(self, name) for name in names]
 
     def alone(self) -> "Settings":
         """For a service of its own, which must not touch an installation's records."""

@@ -15,10 +15,11 @@ from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import CopyCorpus, ImportFile
 from nucleate.jobs.running import Later, Run
 from nucleate.methods.arrays import Floats
-from nucleate.problems import Conflict, Problem, Refused, quoted
+from nucleate.problems import Conflict, Problem, Refused, Unavailable, quoted
 from nucleate.store.access import Store
 from nucleate.store.corpora import Corpus, get_corpus, update_corpus
 from nucleate.store.documents import Documents, open_documents
+from nucleate.store.quota import check_room
 from nucleate.store.tables import imports, new_id
 from nucleate.store.vector_files import Chunk, record_chunk
 
@@ -42,8 +43,9 @@ class Importer:
         try:
             if not is_added:
                 self._add(job, run, corpus, existing, documents, vectors)
-        except Problem:
-            upload.unlink(missing_ok=True)
+        except Problem as problem:
+            if not isinstance(problem, Unavailable):  # then the job runs again
+                upload.unlink(missing_ok=True)
             raise
         finally:
             documents.unlink(missing_ok=True)
@@ -66,6 +68,7 @@ class Importer:
         supplied = Chunk(rows, vectors).read() if new.dimensions else None
         corpus = self._with_encoder(corpus, Documents([draft], []), supplied)
         del supplied  # its mapping would keep Windows from moving the file
+        self._check_room(corpus, new.documents, draft.stat().st_size)
         folder.keep(draft, folder.documents(corpus.id, job.import_id))
         if new.dimensions:
             folder.keep(vectors, folder.vectors(corpus.id, job.import_id))
@@ -108,6 +111,7 @@ class Importer:
         if corpus.documents:
             return
         corpus = self._with_encoder(corpus, documents, None)
+        self._check_room(corpus, len(documents), sum(p.stat().st_size for p in documents.paths))
         copies = [part._asdict() | {"id": new_id(), "corpus_id": corpus.id} for part in parts]
         for part, copy in zip(parts, copies, strict=True):
             with folder.creating(folder.documents(corpus.id, copy["id"])) as draft:
@@ -119,6 +123,13 @@ class Importer:
             tx.execute(imports.insert(), copies)
             update_corpus(
                 tx, corpus.id, revision=corpus.revision, dimensions=corpus.dimensions, **same
+            )
+
+    def _check_room(self, corpus: Corpus, documents: int, size: int) -> None:
+        """Each document will have a vector and dense features."""
+        with self.store.database.read() as tx:
+            check_room(
+                tx, self.store, corpus.lab, size + 2 * documents * 4 * (corpus.dimensions or 0)
             )
 
     def _with_encoder(self, corpus: Corpus, new: Documents, supplied: Floats | None) -> Corpus:

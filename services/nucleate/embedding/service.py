@@ -1,10 +1,12 @@
 """The embedding service's handlers."""
 
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from sqlalchemy import select
 
+from nucleate.embedding.chunks import Embedder
+from nucleate.embedding.erasing import erase
 from nucleate.embedding.importing import Importer
 from nucleate.embedding.work import Machine, split
 from nucleate.encoders.choice import Hardware
@@ -14,12 +16,15 @@ from nucleate.jobs.payloads import (
     CopyCorpus,
     EmbedCorpus,
     EncodeTexts,
+    Erase,
+    HelpEmbed,
     ImportFile,
+    IndexCorpus,
     PrepareFeatures,
     SplitCorpus,
 )
 from nucleate.jobs.running import Handlers, Later, Run
-from nucleate.jobs.table import next_ready
+from nucleate.jobs.table import holders
 from nucleate.methods.features import VERSION
 from nucleate.store.access import Store
 from nucleate.store.corpora import get_corpus
@@ -27,17 +32,19 @@ from nucleate.store.documents import open_documents
 from nucleate.store.feature_sets import drop_features, latest_feature_set, write_feature_set
 from nucleate.store.tables import feature_sets, new_id
 from nucleate.store.text_vectors import store_vectors
-from nucleate.store.vector_files import open_vectors, record_chunk
-from nucleate.vectors.edge import EdgeIndex
+from nucleate.store.vector_files import open_vectors
+from nucleate.vectors.index import Index
 
-CHUNK_DOCUMENTS, CHUNK_BYTES = 8_192, 600_000  # a few seconds on a laptop
+NO_ROWS: list[int] = []  # what the one job holds that prepares a corpus's features
+INDEX_STEP = 20_000
 
 
 class EmbeddingService:
-    def __init__(self, store: Store, index: EdgeIndex, hardware: Hardware) -> None:
+    def __init__(self, store: Store, index: Index, hardware: Hardware) -> None:
         self.database, self.folder, self.index = store.database, store.folder, index
         self.bulk, self.bulk_machine = Child(niceness=5), Machine(hardware)
         self.quick, self.quick_machine = Child(), Machine(replace(hardware, device="cpu"))
+        self.store, self.embedder = store, Embedder(store, self.bulk, self.bulk_machine)
         self.importer = Importer(store, self.bulk, self.bulk_machine)
 
     @property
@@ -46,8 +53,11 @@ class EmbeddingService:
             ImportFile: self.import_file,
             SplitCorpus: self.split_corpus,
             CopyCorpus: self.copy_corpus,
-            EmbedCorpus: self.embed_corpus,
+            EmbedCorpus: self.embedder.lead,
+            HelpEmbed: self.embedder.help,
+            Erase: partial(erase, self.store, self.index),
             PrepareFeatures: self.prepare_features,
+            IndexCorpus: self.index_corpus,
             EncodeTexts: self.encode_texts,
         }
 
@@ -57,7 +67,7 @@ class EmbeddingService:
 
     def import_file(self, job: ImportFile, run: Run) -> None:
         self.importer.add(job, run)
-        self.embed_corpus(job, run)
+        self.embedder.lead(job, run)
 
     def split_corpus(self, job: SplitCorpus, run: Run) -> None:
         with self.database.read() as tx:
@@ -68,64 +78,51 @@ class EmbeddingService:
                 self.bulk.call(split, whole.paths, whole.columns, corpus.unit, draft)
             made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
             self.importer.add(ImportFile(**job.model_dump(), **made), run)
-        self.embed_corpus(job, run)
+        self.embedder.lead(job, run)
 
     def copy_corpus(self, job: CopyCorpus, run: Run) -> None:
         self.importer.copy(job, run)
-        self.embed_corpus(job, run)
-
-    def embed_corpus(self, job: EmbedCorpus, run: Run) -> None:
-        while self._embed_chunk(job.subject, run):
-            with self.database.read() as tx:
-                if next_ready(tx, job.lane):
-                    raise Later  # a small job need not wait for the whole of a large one
-        with run.commit() as tx:
-            corpus = get_corpus(tx, job.subject)
-            if corpus.embedded < corpus.documents:
-                raise Later
-            if corpus.documents:
-                run.submit(tx, PrepareFeatures(subject=corpus.id, documents=corpus.documents))
-            run.done(tx, corpus.url)
-
-    def _embed_chunk(self, corpus_id: str, run: Run) -> bool:
-        """Embed the first documents that have no vector. Returns whether more are left."""
-        with self.database.read() as tx:
-            corpus = get_corpus(tx, corpus_id)
-            gap = open_vectors(tx, self.folder, corpus).first_gap(corpus.documents)
-            documents = open_documents(tx, self.folder, corpus)
-        if not gap:
-            return False
-        texts = documents.texts.slice(gap.start, min(len(gap), CHUNK_DOCUMENTS))
-        texts = texts[: np.searchsorted(texts.str.len_bytes().cum_sum(), CHUNK_BYTES) + 1]
-        vectors = self.bulk.call(self.bulk_machine.embed, corpus.encoding(), texts.to_list())
-        chunk_id = new_id()
-        with self.folder.creating(self.folder.vectors(corpus_id, chunk_id)) as draft:
-            vectors.astype("<f4").tofile(draft)
-        with run.commit() as tx:
-            record_chunk(tx, corpus_id, chunk_id, gap[: len(texts)])
-            run.advance(tx, (corpus.embedded + len(texts)) / corpus.documents)
-        return corpus.embedded + len(texts) < corpus.documents
+        self.embedder.lead(job, run)
 
     def prepare_features(self, job: PrepareFeatures, run: Run) -> None:
-        with self.database.read() as tx:
+        with run.commit() as tx:
             corpus = get_corpus(tx, job.subject)
             latest = latest_feature_set(tx, corpus.id)
+            if latest and latest.documents >= job.documents:
+                return run.done(tx, corpus.url)
+            for other, held in holders(tx, corpus.id).items():
+                if held == NO_ROWS:
+                    raise Later(other)
+            run.hold(tx, NO_ROWS)
             parts = list(open_documents(tx, self.folder, corpus).paths)
             vectors = open_vectors(tx, self.folder, corpus)
-            earlier = tx.scalars(select(feature_sets.c.id).filter_by(corpus_id=corpus.id)).all()
-        if latest and latest.documents >= job.documents:
-            with run.commit() as tx:
-                return run.done(tx, corpus.url)
         set_id = new_id()
         with self.folder.creating_folder(self.folder.feature_set(corpus.id, set_id)) as draft:
             self.bulk.call(write_feature_set, parts, vectors, job.documents, draft)
         with run.commit() as tx:
             made = {"corpus_id": corpus.id, "version": VERSION, "documents": job.documents}
+            earlier = tx.scalars(select(feature_sets.c.id).filter_by(corpus_id=corpus.id)).all()
             tx.execute(feature_sets.insert().values(id=set_id, **made))
+            run.submit(tx, IndexCorpus(subject=corpus.id))
             run.done(tx, corpus.url)
         for old in earlier:
             drop_features(self.folder.feature_set(corpus.id, old))
-        self.index.catch_up(vectors, job.documents)  # else the first search would have to
+        return None
+
+    def index_corpus(self, job: IndexCorpus, run: Run) -> None:
+        """Else the first search would have to."""
+        with self.database.read() as tx:
+            corpus = get_corpus(tx, job.subject)
+            vectors = open_vectors(tx, self.folder, corpus)
+        first = INDEX_STEP + int(run.job.progress * len(vectors))
+        for stop in [*range(first, len(vectors), INDEX_STEP), len(vectors)]:
+            self.index.catch_up(vectors, stop)
+            with run.commit() as tx:
+                run.advance(tx, stop / len(vectors))
+                if stop == len(vectors):
+                    return run.done(tx, corpus.url)
+            if self.embedder.others_wait():
+                raise Later
         return None
 
     def encode_texts(self, job: EncodeTexts, run: Run) -> None:

@@ -12,14 +12,14 @@ from nucleate.studies.items import one_of_each_text
 from nucleate.studies.labels import answered
 from nucleate.studies.models import Scored
 from nucleate.studies.requests import Condition
-from nucleate.vectors.edge import EdgeIndex
+from nucleate.vectors.index import Index
 
 
 class LivePool:
     def __init__(
         self,
         now: Snapshot,
-        index: EdgeIndex,
+        index: Index,
         where: Mapping[str, Condition] | None,
         concepts: Sequence[str] | None,
         edges: Sequence[float] | None,

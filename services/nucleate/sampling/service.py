@@ -34,11 +34,11 @@ from nucleate.studies.models import DEFAULT
 from nucleate.studies.requests import Sharing
 from nucleate.studies.results import Band, Strata, TextPredictions
 from nucleate.studies.searches import Found, Hit, record_search, worth_showing
-from nucleate.vectors.edge import EdgeIndex
+from nucleate.vectors.index import Index
 
 
 class SamplingService:
-    def __init__(self, store: Store, index: EdgeIndex) -> None:
+    def __init__(self, store: Store, index: Index) -> None:
         self.store, self.index = store, index
 
     @property

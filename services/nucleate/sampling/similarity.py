@@ -3,18 +3,18 @@
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.strata import centroid
 from nucleate.modelling.snapshot import Snapshot
-from nucleate.vectors.edge import EdgeIndex
+from nucleate.vectors.index import Index
 
 
-def stored_centroid(now: Snapshot, index: EdgeIndex, concept: int) -> Floats:
-    name = f"{now.study.id}/{concept}"
-    index.store_centroid(now.vectors, name, centroid(now.nucleus(concept)))
-    return index.centroid(now.vectors, name)
+def stored_centroid(now: Snapshot, index: Index, concept: int) -> Floats:
+    """Named for the labels that it came from, since another worker may have later ones."""
+    name = f"{now.study.id}/{concept}/{now.study.codebook_version}/{now.study.training_length}"
+    return index.store_centroid(now.vectors, name, centroid(now.nucleus(concept)))
 
 
 def most_similar(
     now: Snapshot,
-    index: EdgeIndex,
+    index: Index,
     vector: Floats,
     wanted: Mask,
     count: int,

@@ -14,6 +14,11 @@ from nucleate.validation.requests import NewValidation, PlanQuery, TopUp
 # Two services have a second lane, so that nothing interactive waits behind heavy work.
 Lane = Literal["embedding", "encoding", "sampling", "training", "tuning"]
 LANES: tuple[Lane, ...] = get_args(Lane)
+SERVICES: dict[str, tuple[Lane, ...]] = {
+    "embedding": ("embedding", "encoding"),
+    "sampling": ("sampling",),
+    "training": ("training", "tuning"),
+}
 
 
 class Payload(BaseModel):
@@ -46,9 +51,27 @@ class CopyCorpus(EmbedCorpus):
     source: str
 
 
+class HelpEmbed(Payload):
+    """Share the work of the job `lead`."""
+
+    lane = "embedding"
+    lead: str
+
+
+class Erase(Payload):
+    """`subject` has been deleted. `owners` are the ids that its files are kept under."""
+
+    lane = "encoding"
+    owners: list[str]
+
+
 class PrepareFeatures(Payload):
     lane = "embedding"
     documents: int
+
+
+class IndexCorpus(Payload):
+    lane = "embedding"
 
 
 class EncodeTexts(Payload):

@@ -9,20 +9,21 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from nucleate.jobs.payloads import Payload
-from nucleate.jobs.table import Job, JobTable, get_job
-from nucleate.problems import Problem, unexpected
+from nucleate.jobs.table import Job, JobTable, get_job, update_job
+from nucleate.problems import Problem, Unavailable, unexpected
 from nucleate.store.database import Database
 from nucleate.store.tables import jobs
 
 T = TypeVar("T")
+OUTAGE_PAUSE = 3
 log = logging.getLogger(__name__)
 
 
 class Later(Exception):
     """Go to the back of the queue, and run again from the start once the other job has ended."""
 
-    def __init__(self, after: str | None = None) -> None:
-        self.after = after
+    def __init__(self, after: str | None = None, pause: float = 0) -> None:
+        self.after, self.pause = after, pause
 
 
 class Needs(Exception):
@@ -71,6 +72,10 @@ class Run:
                 with self.commit() as tx:
                     self.advance(tx, progress)
 
+    def hold(self, tx: Connection, what: object) -> None:
+        """Reserve a part of the subject. That ends with the lease."""
+        update_job(tx, self.job.id, holds=what)
+
     def submit(self, tx: Connection, payload: Payload) -> None:
         self._table.submit(tx, self.job.lab, payload)
 
@@ -107,7 +112,10 @@ class Run:
         job, table = self.job, self._table
         match stop:
             case Later():
-                table.requeue(tx, job.id, waits_for=stop.after, attempts=0)
+                table.requeue(tx, job.id, stop.pause, waits_for=stop.after, attempts=0)
+            case Unavailable():
+                log.warning("Job %s waits: %s", job.id, stop.cause)
+                table.requeue(tx, job.id, OUTAGE_PAUSE, attempts=0)
             case Needs():
                 other = table.submit(tx, job.lab, stop.payload, asked_by=job.id)
                 table.requeue(tx, job.id, waits_for=other.id, attempts=0)

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, Literal, Protocol
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from nucleate.jobs.payloads import Lane, Payload
 from nucleate.problems import Missing, Problem
@@ -16,6 +17,7 @@ State = Literal["queued", "running", "done", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
 LEASE = timedelta(seconds=20)
 MOST_ATTEMPTS = 3
+CLOCKS_APART = timedelta(seconds=2)  # at most, between the machines of a deployment
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Job:
     lab: str
     kind: str
     lane: Lane
+    subject: str
     payload: dict[str, Any]
     state: State
     progress: float
@@ -48,7 +51,7 @@ class Job:
 class Signals(Protocol):
     """How a dispatcher hears of changes. A lost signal only delays a job until the next sweep."""
 
-    def job_queued(self) -> None: ...
+    def job_queued(self, job_id: str, lane: Lane) -> None: ...
 
     def job_ended(self, job_id: str) -> None: ...
 
@@ -70,11 +73,11 @@ class JobTable:
             payload=payload.model_dump(mode="json"),
             asked_by=asked_by,
         )
-        after_commit(tx, self.signals.job_queued)
+        self._announce(tx, jobs.c.id == row.id)
         return from_row(Job, row)
 
     def claim(self, tx: Connection, job_id: str) -> Job | None:
-        taken = jobs.update().filter_by(id=job_id, state="queued").returning(jobs)
+        taken = jobs.update().filter_by(id=job_id).where(is_ready()).returning(jobs)
         row = tx.execute(
             taken.values(
                 state="running",
@@ -89,14 +92,20 @@ class JobTable:
         held = jobs.update().filter_by(state="running").where(jobs.c.lease.in_(leases))
         tx.execute(held.values(leased_until=now() + LEASE))
 
-    def requeue(self, tx: Connection, job_id: str, **values: Any) -> None:
-        update_job(tx, job_id, state="queued", lease=None, queued_at=now(), **values)
-        after_commit(tx, self.signals.job_queued)
+    def requeue(self, tx: Connection, job_id: str, pause: float = 0, **values: Any) -> None:
+        turn = now() + timedelta(seconds=pause)
+        update_job(tx, job_id, state="queued", lease=None, holds=None, queued_at=turn, **values)
+        self._announce(tx, jobs.c.id == job_id)
 
     def end(self, tx: Connection, job_id: str, state: State, **values: Any) -> None:
         # The payload may hold users' text, and is of no more use.
-        update_job(tx, job_id, state=state, lease=None, payload={}, **values)
+        update_job(tx, job_id, state=state, lease=None, holds=None, payload={}, **values)
         after_commit(tx, lambda: self.signals.job_ended(job_id))
+        self._announce(tx, jobs.c.waits_for == job_id)
+
+    def _announce(self, tx: Connection, which: ColumnElement[bool]) -> None:
+        for job_id, lane in tx.execute(select(jobs.c.id, jobs.c.lane).where(which, is_ready())):
+            after_commit(tx, partial(self.signals.job_queued, job_id, lane))
 
     def fail(self, tx: Connection, job_id: str, problem: Problem) -> None:
         error = {"cause": problem.cause, "remedy": problem.remedy, "status": problem.status}
@@ -130,12 +139,38 @@ def update_job(tx: Connection, job_id: str, **values: Any) -> None:
     tx.execute(jobs.update().filter_by(id=job_id).values(**values))
 
 
-def next_ready(tx: Connection, lane: Lane) -> str | None:
-    """The job that has been queued longest, of those that wait for no other."""
-    other = jobs.alias()
-    blocked = exists().where(other.c.id == jobs.c.waits_for, other.c.state.in_(ACTIVE))
-    ready = select(jobs.c.id).filter_by(state="queued", lane=lane).where(~blocked)
+_other = jobs.alias()
+_is_free = (jobs.c.state == "queued") & ~exists().where(
+    _other.c.id == jobs.c.waits_for, _other.c.state.in_(ACTIVE)
+)
+
+
+def is_ready() -> ColumnElement[bool]:
+    """Queued, and waiting neither for another job nor for a pause to pass."""
+    return _is_free & (jobs.c.queued_at <= now() + CLOCKS_APART)
+
+
+def next_ready(tx: Connection, lane: Lane, *which: ColumnElement[bool]) -> str | None:
+    ready = select(jobs.c.id).filter_by(lane=lane).where(is_ready(), *which)
     return first_id(tx, ready.order_by(jobs.c.queued_at))
+
+
+def overdue(tx: Connection, lane: Lane) -> list[str]:
+    """Ready jobs whose message has had time to arrive."""
+    late = _is_free & (jobs.c.lane == lane) & (jobs.c.queued_at < now() - timedelta(seconds=1))
+    return list(tx.scalars(select(jobs.c.id).where(late).order_by(jobs.c.queued_at)))
+
+
+def depths(tx: Connection) -> dict[tuple[str, str], int]:
+    by = jobs.c.lane, jobs.c.state
+    counts = select(*by, func.count()).where(is_ready() | (jobs.c.state == "running"))
+    return {(lane, state): count for lane, state, count in tx.execute(counts.group_by(*by))}
+
+
+def holders(tx: Connection, subject: str) -> dict[str, Any]:
+    """What each running job has reserved of the subject."""
+    held = select(jobs.c.id, jobs.c.holds).filter_by(subject=subject, state="running")
+    return {job_id: holds for job_id, holds in tx.execute(held) if holds is not None}
 
 
 def active_job(tx: Connection, subject: str, base: type[Payload]) -> str | None:

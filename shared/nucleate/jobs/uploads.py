@@ -1,16 +1,22 @@
 """A file on its way into a corpus."""
 
 import hashlib
+import shutil
+import time
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from nucleate.files.table import Layout
 from nucleate.jobs.payloads import ImportFile
 from nucleate.jobs.table import active_payloads
+from nucleate.store.access import Store
+from nucleate.store.database import first_id
 from nucleate.store.folder import Folder
-from nucleate.store.tables import new_id
+from nucleate.store.tables import jobs, new_id
+
+LEFT_BEHIND_SECONDS = 3_600
 
 
 def save(file: IO[bytes], path: Path) -> str:
@@ -27,7 +33,7 @@ def receive(
     folder: Folder, corpus_id: str, file: IO[bytes], filename: str, layout: Layout
 ) -> ImportFile:
     """Keep the file, and give the job that will import it."""
-    import_id = new_id()
+    import_id = f"{corpus_id}-{new_id()}"  # so that deleting the corpus finds it
     with folder.creating(folder.uploads / import_id) as draft:
         sha256 = save(file, draft)
     return ImportFile(
@@ -39,9 +45,28 @@ def receive(
     )
 
 
-def drop_abandoned(tx: Connection, folder: Folder) -> None:
-    """For use at start, when no file is being received."""
+def drop_abandoned(tx: Connection, folder: Folder, of: str = "", least_age: float = 0) -> None:
+    """Remove the uploads, `of` one corpus or of all, that no job will import."""
     wanted = {payload["import_id"] for payload in active_payloads(tx, ImportFile)}
-    for path in folder.uploads.glob("*"):
-        if path.name not in wanted:
-            path.unlink()
+    for path in folder.uploads.glob(f"{of}*"):
+        if path.name not in wanted and _age(path) >= least_age:
+            path.unlink(missing_ok=True)
+
+
+def tidy(store: Store) -> None:
+    """Remove what killed services left behind, while others go on working."""
+    with store.database.read() as tx:
+        drop_abandoned(tx, store.folder, least_age=LEFT_BEHIND_SECONDS)
+        if first_id(tx, select(jobs.c.id).filter_by(state="running")):
+            return
+    for path in store.folder.scratch.iterdir():
+        if min(map(_age, [path, *path.rglob("*")])) > LEFT_BEHIND_SECONDS:
+            shutil.rmtree(path, ignore_errors=True)
+            path.unlink(missing_ok=True)
+
+
+def _age(path: Path) -> float:
+    try:
+        return max(0, time.time() - path.stat().st_mtime)
+    except FileNotFoundError:
+        return 0

@@ -39,6 +39,13 @@ class Missing(Problem):
         super().__init__(f"There is no {kind} {quoted(name)}.", "Check the id.", 404)
 
 
+class Unavailable(Problem):
+    """A server that Nucleate needs is away. A job waits for it, and a call can be repeated."""
+
+    def __init__(self, server: str) -> None:
+        super().__init__(f"{server} cannot be reached.", "Try again, or check that it runs.", 503)
+
+
 def quoted(value: str) -> str:
     return f'"{value}"' if len(value) <= 60 else f'"{value[:57]}..."'
 

@@ -42,7 +42,7 @@ def methods_text(facts: Facts) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    plural = f"{noun}es" if noun.endswith(("batch", "search")) else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
 
 

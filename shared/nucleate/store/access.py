@@ -10,3 +10,4 @@ from nucleate.store.folder import Folder
 class Store:
     database: Database
     folder: Folder
+    lab_gigabytes: float | None = None

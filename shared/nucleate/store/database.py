@@ -1,6 +1,7 @@
 """Connections and transactions."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import threading
@@ -10,10 +11,25 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Row, Select, Table, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Row,
+    Select,
+    Table,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+    text,
+)
+from sqlalchemy.exc import DBAPIError
+
+from nucleate.problems import Conflict, Problem, Unavailable
 
 T = TypeVar("T")
 MIGRATIONS = Path(__file__).parent / "migrations"
+POSTGRESQL_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
 
 class Database:
@@ -24,7 +40,11 @@ class Database:
         if postgresql:
             url = make_url(postgresql).set(drivername="postgresql+psycopg")
             self._begin_read = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            self._begin_write = "SELECT pg_advisory_xact_lock(1)"
+            # A writer whose machine has vanished must not keep the others waiting for good.
+            self._begin_write = (
+                "SELECT pg_advisory_xact_lock(1), "
+                "set_config('idle_in_transaction_session_timeout', '2min', true)"
+            )
         else:
             url = URL.create("sqlite", database=str(path))
             self._begin_read, self._begin_write = "BEGIN", "BEGIN IMMEDIATE"
@@ -34,6 +54,7 @@ class Database:
             max_overflow=-1,
             pool_size=16,
             pool_pre_ping=bool(postgresql),
+            connect_args=POSTGRESQL_TIMEOUTS if postgresql else {},
         )
         self._writer = threading.Lock()  # SQLite's own wait for the lock is a sleep
         if not postgresql:
@@ -42,41 +63,72 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view of the records."""
-        with self.engine.connect() as connection:
+        with self._reaching(), self.engine.connect() as connection:
             connection.exec_driver_sql(self._begin_read)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All of the block is on disk when it ends, or none of it."""
-        with self._writer, self.engine.begin() as connection:
+        with self._reaching(), self._writer, self.engine.begin() as connection:
             connection.exec_driver_sql(self._begin_write)
             callbacks = connection.info["after_commit"] = []
             yield connection
         for callback in callbacks:
             callback()
 
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            if self.postgresql and (error.connection_invalidated or error.statement is None):
+                if "FATAL" in str(error.orig) and re.search("password|not exist", str(error.orig)):
+                    cause = "PostgreSQL refuses the user, the password or the database's name."
+                    raise Problem(cause, "Correct NUCLEATE_DATABASE_URL.", 500) from None
+                raise Unavailable("PostgreSQL") from error
+            raise
+
+    def ping(self) -> None:
+        with self.read():
+            pass
+
+    def forget_deleted(self) -> None:
+        """Deleted rows stay in SQLite's log, and in PostgreSQL's pages, until this."""
+        with self._reaching(), self.engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(
+                "VACUUM" if self.postgresql else "PRAGMA wal_checkpoint(TRUNCATE)"
+            )
+
+    def check_current(self) -> None:
+        if self._revision() != _revisions()[-1]:
+            raise Conflict("The records are not up to date.", "Run `nucleate migrate`.")
+
     def migrate(self) -> None:
         """Bring the schema up to date, keeping a copy of the database as it was."""
+        if (current := self._revision()) == _revisions()[-1]:
+            return
         from alembic import command
         from alembic.config import Config
-        from alembic.runtime.migration import MigrationContext
-        from alembic.script import ScriptDirectory
 
+        if current is not None:
+            self._back_up(self.path.with_suffix(f".{current}.backup"))
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with self.read() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        scripts = ScriptDirectory.from_config(config)
-        if current == scripts.get_current_head():
-            return
-        if current is not None:
-            if current not in {script.revision for script in scripts.walk_revisions()}:
-                raise NewerData(current)
-            self._back_up(self.path.with_suffix(f".{current}.backup"))
         with self.write() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+    def _revision(self) -> str | None:
+        with self.read() as tx:
+            if not inspect(tx).has_table("alembic_version"):
+                return None
+            current: str | None = tx.scalar(text("SELECT version_num FROM alembic_version"))
+        if current not in (None, *_revisions()):
+            raise Conflict(
+                "The records were written by a later version of Nucleate.", "Install that version."
+            )
+        return current
 
     def _back_up(self, target: Path) -> None:
         if self.postgresql:
@@ -93,8 +145,9 @@ class Database:
                 source.backup(copy)
 
 
-class NewerData(Exception):
-    """The database was written by a later version of Nucleate."""
+def _revisions() -> list[str]:
+    """A migration's file is named after its revision."""
+    return sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*_*.py"))
 
 
 def after_commit(tx: Connection, callback: Callable[[], None]) -> None:
@@ -118,5 +171,11 @@ def from_row(kind: type[T], row: Row[*tuple[Any, ...]], **others: Any) -> T:
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON"):
+    for pragma in (
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "fullfsync=ON",
+        "foreign_keys=ON",
+        "secure_delete=ON",
+    ):
         connection.execute(f"PRAGMA {pragma}")

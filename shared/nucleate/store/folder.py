@@ -20,7 +20,7 @@ class Folder:
 
     @property
     def scratch(self) -> Path:
-        """Emptied at each start."""
+        """For drafts. What a crash leaves here is removed later."""
         return self.root / "scratch"
 
     @property
@@ -32,14 +32,21 @@ class Folder:
         """What can be rebuilt from the rest without embedding again."""
         return self.root / "cache"
 
+    @property
+    def index(self) -> Path:
+        return self.cache / "qdrant"
+
+    def corpus(self, corpus_id: str) -> Path:
+        return self.root / "corpora" / corpus_id
+
     def documents(self, corpus_id: str, import_id: str) -> Path:
-        return self.root / "corpora" / corpus_id / "documents" / f"{import_id}.arrow"
+        return self.corpus(corpus_id) / "documents" / f"{import_id}.arrow"
 
     def vectors(self, corpus_id: str, chunk_id: str) -> Path:
-        return self.root / "corpora" / corpus_id / "vectors" / f"{chunk_id}.f32"
+        return self.corpus(corpus_id) / "vectors" / f"{chunk_id}.f32"
 
     def feature_set(self, corpus_id: str, feature_set_id: str) -> Path:
-        return self.root / "corpora" / corpus_id / "features" / feature_set_id
+        return self.corpus(corpus_id) / "features" / feature_set_id
 
     def frozen(self, validation_id: str) -> Path:
         return self.root / "validations" / f"{validation_id}.safetensors"
@@ -47,9 +54,12 @@ class Folder:
     def tuning(self, tuning_id: str) -> Path:
         return self.root / "tunings" / tuning_id
 
-    def scores(self, owner_id: str, model_id: str) -> Path:
+    def all_scores(self, owner_id: str) -> Path:
         """The owner is a study or a validation."""
-        return self.cache / "scores" / owner_id / f"{model_id}.npy"
+        return self.cache / "scores" / owner_id
+
+    def scores(self, owner_id: str, model_id: str) -> Path:
+        return self.all_scores(owner_id) / f"{model_id}.npy"
 
     def draft(self) -> Path:
         self.scratch.mkdir(exist_ok=True)

@@ -1,6 +1,6 @@
 """The vectors of a corpus: immutable chunks of little-endian float32 rows at unit length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,10 +37,14 @@ class VectorFiles:
                 length = chunk.rows.stop
         return length
 
-    def first_gap(self, documents: int) -> range:
-        start = len(self)
-        later = (chunk.rows.start for chunk in self.chunks if chunk.rows.start > start)
-        return range(start, next(later, documents))
+    def first_gap(self, documents: int, taken: Sequence[range]) -> range:
+        """The first rows that neither have a vector nor are `taken`."""
+        start = 0
+        for rows in sorted([*taken, *(chunk.rows for chunk in self.chunks)], key=lambda r: r.start):
+            if rows.start > start:
+                return range(start, rows.start)
+            start = rows.stop
+        return range(start, documents)
 
     def take(self, rows: Rows) -> Floats:
         vectors = np.zeros((len(rows), self.dimensions), np.float32)

@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-import uuid
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +11,8 @@ import qdrant_edge as qdrant
 
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.store.vector_files import VectorFiles
+from nucleate.vectors.index import KINDS, SLICE, in_order, point_id, threshold
 
-SLICE = 500  # Edge holds the GIL during a call, so calls stay short
 MOST_OPEN = 8
 
 
@@ -24,7 +23,6 @@ class EdgeIndex:
         self._open: OrderedDict[str, _Shard] = OrderedDict()
 
     def catch_up(self, files: VectorFiles, stop: int) -> None:
-        """Index the rows before `stop` that are missing. A point's id is its row."""
         while True:
             with self._lock:
                 shard = self._shard(files, "documents")
@@ -36,32 +34,33 @@ class EdgeIndex:
                 shard.upsert(rows[filled].tolist(), vectors[filled])
                 shard.length += len(rows)
 
-    def store_centroid(self, files: VectorFiles, name: str, centroid: Floats) -> None:
+    def store_centroid(self, files: VectorFiles, name: str, centroid: Floats) -> Floats:
         with self._lock:
-            self._shard(files, "centroids").upsert([_point_id(name)], centroid[None])
-
-    def centroid(self, files: VectorFiles, name: str) -> Floats:
-        with self._lock:
-            [point] = self._shard(files, "centroids").edge.retrieve([_point_id(name)], False, True)
+            shard = self._shard(files, "centroids")
+            shard.upsert([point_id(name)], centroid[None])
+            [point] = shard.edge.retrieve([point_id(name)], False, True)
         return np.array(point.vector, np.float32)
 
     def nearest(
         self, files: VectorFiles, vector: Floats, limit: int, least: float | None = None
     ) -> tuple[Rows, Floats]:
-        """An exact search: rows and their cosines, of at least `least`, most similar first."""
         self.catch_up(files, len(files))
         request = qdrant.QueryRequest(
             limit=max(limit, 1),
             query=qdrant.Query.Nearest(vector.tolist()),
-            score_threshold=None if least is None else least - 1e-6,
+            score_threshold=threshold(least),
             params=qdrant.SearchParams(exact=True),
         )
         with self._lock:
             points = self._shard(files, "documents").edge.query(request)
-        rows = np.array([point.id for point in points], np.int64)
-        scores = np.clip(np.array([point.score for point in points], np.float64), -1, 1)
-        order = np.lexsort((rows, -scores))
-        return rows[order], scores[order]
+        return in_order(points)
+
+    def drop(self, corpus_id: str) -> None:
+        with self._lock:
+            for name in (f"{corpus_id}-{kind}" for kind in KINDS):
+                if shard := self._open.pop(name, None):
+                    shard.close()
+                shutil.rmtree(self._root / name, ignore_errors=True)
 
     def close(self) -> None:
         with self._lock:
@@ -106,7 +105,3 @@ class _Shard:
     def close(self) -> None:
         self.save()
         self.edge.close()
-
-
-def _point_id(name: str) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, name))

@@ -1,0 +1,128 @@
+# docs/deployment.md says how to make the secrets in `.env`, and to start this.
+name: nucleate
+
+x-nucleate: &nucleate
+  image: nucleate:0.1.0
+  build: .
+  init: true
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  volumes: ["data:/data"]
+  networks: [inside]
+  environment: &settings
+    NUCLEATE_DATABASE_URL: postgresql://nucleate:${POSTGRES_PASSWORD:?set it in .env}@postgresql/nucleate
+    NUCLEATE_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis
+    NUCLEATE_QDRANT_URL: http://qdrant:6333
+    NUCLEATE_QDRANT_KEY: ${QDRANT_KEY:?set it in .env}
+    NUCLEATE_ENCODERS: ${NUCLEATE_ENCODERS:-}
+    NUCLEATE_LAB_GIGABYTES: ${NUCLEATE_LAB_GIGABYTES:-}
+    NUCLEATE_LAB_JOBS: ${NUCLEATE_LAB_JOBS:-}
+    NUCLEATE_GPU_GIGABYTES: ${NUCLEATE_GPU_GIGABYTES:-}
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_started}
+    qdrant: {condition: service_started}
+  healthcheck:
+    test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:9090/readyz')"]
+    interval: 15s
+    start_period: 30s
+
+x-gpu: &gpu
+  image: nucleate:0.1.0-cuda
+  build: {context: ., args: {TORCH: cu130}}
+  profiles: [gpu]
+  networks: [inside, outside]
+  environment:
+    <<: *settings
+    NUCLEATE_DEVICE: cuda
+  deploy:
+    resources:
+      reservations:
+        devices: [{driver: nvidia, device_ids: ["${GPU:-0}"], capabilities: [gpu]}]
+
+services:
+  migrate:
+    <<: *nucleate
+    command: [migrate]
+    restart: "no"
+    healthcheck: {disable: true}
+    depends_on:
+      postgresql: {condition: service_healthy}
+
+  api:
+    <<: *nucleate
+    command: [api, --host, 0.0.0.0, --behind-tls-proxy]
+    environment:
+      <<: *settings
+      NUCLEATE_ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in .env}
+    networks: [inside, outside]
+    ports: ["127.0.0.1:${PORT:-8765}:8765"] # for a proxy on this machine that provides HTTPS
+
+  sampling:
+    <<: *nucleate
+    command: [worker, sampling]
+
+  connectors:
+    <<: *nucleate
+    command: [worker, connectors]
+    networks: [inside, outside] # to reach annotation platforms
+
+  embedding:
+    <<: *nucleate
+    command: [worker, embedding]
+    profiles: [cpu]
+    networks: [inside, outside] # to download models
+
+  training:
+    <<: *nucleate
+    command: [worker, training]
+    profiles: [cpu]
+    networks: [inside, outside]
+
+  embedding-gpu:
+    <<: [*gpu, *nucleate]
+    command: [worker, embedding]
+
+  training-gpu:
+    <<: [*gpu, *nucleate]
+    command: [worker, training]
+
+  postgresql:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: nucleate
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes: ["postgresql:/var/lib/postgresql/data"]
+    networks: [inside]
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, nucleate]
+      interval: 5s
+      retries: 12
+
+  redis:
+    image: redis:7.2
+    restart: unless-stopped
+    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
+    networks: [inside]
+
+  qdrant:
+    image: qdrant/qdrant:v1.21.0
+    restart: unless-stopped
+    environment:
+      QDRANT__SERVICE__API_KEY: ${QDRANT_KEY:?set it in .env}
+      QDRANT__TELEMETRY_DISABLED: "true"
+    volumes: ["qdrant:/qdrant/storage"]
+    networks: [inside]
+
+networks:
+  inside: {internal: true}
+  outside: {}
+
+volumes:
+  data: {}
+  postgresql: {}
+  qdrant: {}

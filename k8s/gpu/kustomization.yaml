@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../base
+patches:
+  - path: gpu.yaml
+    target: {kind: Deployment, labelSelector: "nucleate/runs in (embedding, training)"}

@@ -1,0 +1,54 @@
+"""Deleting is for good. The records go at once, and a job then erases the files and vectors."""
+
+from typing import Annotated
+
+from litestar import Router, delete
+from litestar.params import FromPath, QueryParameter
+from sqlalchemy import Connection, select
+
+from nucleate.api.access import Caller
+from nucleate.api.context import Call
+from nucleate.api.jobs import Job
+from nucleate.jobs.payloads import Erase
+from nucleate.jobs.table import ACTIVE, get_job
+from nucleate.problems import Refused, quoted
+from nucleate.store import deleting
+from nucleate.store.tables import jobs
+
+Confirmation = Annotated[str, QueryParameter(description="Its name, against a slip of the id.")]
+
+
+@delete("/corpora/{corpus_id:str}", status_code=202, sync_to_thread=True)
+def delete_corpus(call: Caller, corpus_id: FromPath[str], name: Confirmation) -> Job:
+    """Refused while a study uses it."""
+    with call.write() as tx:
+        corpus = call.corpus(tx, corpus_id)
+        _confirm(name, corpus.name)
+        deleting.delete_corpus(tx, corpus)
+        return _erase(call, tx, corpus.lab, Erase(subject=corpus.id, owners=[corpus.id]))
+
+
+@delete("/studies/{study_id:str}", status_code=202, sync_to_thread=True)
+def delete_study(call: Caller, study_id: FromPath[str], name: Confirmation) -> Job:
+    """With every label, validation and tuned model."""
+    with call.write() as tx:
+        study = call.study(tx, study_id)
+        _confirm(name, study.name)
+        owners = deleting.delete_study(tx, study.id)
+        return _erase(call, tx, study.lab, Erase(subject=study.id, owners=owners))
+
+
+def _confirm(given: str, name: str) -> None:
+    if given != name:
+        raise Refused(f"Its name is {quoted(name)}, not {quoted(given)}.", "Check the id.")
+
+
+def _erase(call: Call, tx: Connection, lab: str, job: Erase) -> Job:
+    table = call.service.dispatcher.table
+    active = select(jobs.c.id).filter_by(subject=job.subject).where(jobs.c.state.in_(ACTIVE))
+    for job_id in tx.scalars(active).all():
+        table.cancel(tx, get_job(tx, job_id))
+    return Job.of(table.submit(tx, lab, job))
+
+
+router = Router("", route_handlers=[delete_corpus, delete_study], tags=["deletions"])

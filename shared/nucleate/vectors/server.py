@@ -1,0 +1,116 @@
+"""A Qdrant server. It may be away, or wiped, at any moment."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+import numpy as np
+from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+
+from nucleate.methods.arrays import Floats, Rows
+from nucleate.problems import Problem, Unavailable
+from nucleate.store.vector_files import VectorFiles
+from nucleate.vectors.index import KINDS, SLICE, in_order, point_id, threshold
+
+MOST_NUMBERS = 1_000_000  # in a request, at about 22 bytes each
+
+
+class ServerIndex:
+    def __init__(self, url: str, key: str) -> None:
+        with warnings.catch_warnings(action="ignore"):  # of a key without TLS, inside a cluster
+            self._client = QdrantClient(
+                url, port=None, api_key=key, timeout=120, check_compatibility=False, trust_env=False
+            )
+
+    def catch_up(self, files: VectorFiles, stop: int) -> None:
+        """A slice is sent whole, so its last row shows whether it is there. No mark goes stale."""
+        size = min(SLICE, MOST_NUMBERS // files.dimensions)
+        lasts = [min(start + size, stop) - 1 for start in range(0, stop, size)]
+        with _reaching():
+            name = self._collection(files, "documents")
+            there = {point.id for point in self._client.retrieve(name, lasts, with_payload=False)}
+            for last in sorted(set(lasts) - there):
+                rows = np.arange(last - last % size, last + 1)
+                points = [
+                    models.PointStruct(id=row, vector=vector if any(vector) else {})
+                    for row, vector in zip(rows.tolist(), files.take(rows).tolist(), strict=True)
+                ]
+                self._client.upsert(name, points, wait=True)
+            if (
+                len(there)
+                < len(lasts)
+                > len(self._client.retrieve(name, lasts, with_payload=False))
+            ):
+                raise Unavailable("Qdrant")  # it was wiped meanwhile
+
+    def store_centroid(self, files: VectorFiles, name: str, centroid: Floats) -> Floats:
+        point = models.PointStruct(id=point_id(name), vector=centroid.tolist())
+        with _reaching():
+            collection = self._collection(files, "centroids")
+            self._client.upsert(collection, [point], wait=True)
+            for stored in self._client.retrieve(collection, [point.id], with_vectors=True):
+                return np.array(stored.vector, np.float32)
+        raise Unavailable("Qdrant")
+
+    def nearest(
+        self, files: VectorFiles, vector: Floats, limit: int, least: float | None = None
+    ) -> tuple[Rows, Floats]:
+        self.catch_up(files, len(files))
+        with _reaching():
+            found = self._client.query_points(
+                _name(files.corpus_id, "documents"),
+                vector.tolist(),
+                limit=max(limit, 1),
+                score_threshold=threshold(least),
+                search_params=models.SearchParams(exact=True),
+                with_payload=False,
+            )
+        return in_order(found.points)
+
+    def drop(self, corpus_id: str) -> None:
+        with _reaching():
+            for kind in KINDS:
+                self._client.delete_collection(_name(corpus_id, kind))
+
+    def ping(self) -> None:
+        with _reaching():
+            self._client.collection_exists("nucleate")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _collection(self, files: VectorFiles, kind: str) -> str:
+        name = _name(files.corpus_id, kind)
+        if not self._client.collection_exists(name):
+            vectors = models.VectorParams(
+                size=files.dimensions, distance=models.Distance.COSINE, on_disk=True
+            )
+            try:
+                self._client.create_collection(
+                    name, vectors, hnsw_config=models.HnswConfigDiff(m=0)
+                )
+            except UnexpectedResponse:
+                if not self._client.collection_exists(name):  # else another worker was quicker
+                    raise
+        return name
+
+
+def _name(corpus_id: str, kind: str) -> str:
+    return f"nucleate-{corpus_id}-{kind}"
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (ResponseHandlingException, ResourceExhaustedResponse) as error:
+        raise Unavailable("Qdrant") from error
+    except UnexpectedResponse as error:
+        if error.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            raise Problem("Qdrant refuses the key.", "Correct NUCLEATE_QDRANT_KEY.", 500) from None
+        if error.status_code in (404, 408, 429, 502, 503, 504):  # 404: wiped since the last call
+            raise Unavailable("Qdrant") from error
+        raise
