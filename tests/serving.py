@@ -26,6 +26,8 @@ class Failed(Exception):
 
 
 class Client:
+    patience = 7200  # seconds, for a job
+
     def __init__(self, url, token):
         self.url, self.token = url, token
         headers = {"Authorization": f"Bearer {token}"}
@@ -42,7 +44,9 @@ class Client:
         return self.call("GET", url, **(request if method == "GET" else {}))
 
     def finish(self, job):
+        deadline = time.monotonic() + self.patience
         while job["state"] in ("queued", "running"):
+            assert time.monotonic() < deadline, job
             job = self.get(f"/v1/jobs/{job['id']}", wait=60)
         if job["state"] != "done":
             raise Failed(job["error"])

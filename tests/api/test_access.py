@@ -37,6 +37,7 @@ def test_a_coder_reaches_only_the_coders_routes(api, operations):
 
 def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
     stranger = api.account("lead", lab="elsewhere")
+    platform = {"name": "P", "kind": "doccano", "url": "http://127.0.0.1:1", "key": "k"}
     ids = {
         "corpus_id": corpus.split("/")[-1],
         "study_id": study.split("/")[-1],
@@ -45,6 +46,7 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "job_id": api.http.post(f"{corpus}/embeddings").json()["id"],
         "validation_id": api.post(f"{study}/validations", size=20)["id"],
         "tuning_id": "x",
+        "platform_id": api.post("/v1/platforms", **platform)["id"],
         "token_id": api.get("/v1/tokens")["items"][0]["id"],
     }
     label = {"answers": {"Red": "yes"}}
@@ -61,6 +63,10 @@ def test_one_lab_never_sees_anothers_data(api, operations, corpus, study):
         "method": {"json": {}},
         "tunings": {"json": {}},
         "simulations": {"json": {}},
+        "{platform_id}": {"json": platform},
+        "link": {"json": {"platform_id": ids["platform_id"]}},
+        "sheets": {"json": {}},
+        "returns": {"files": {"file": ("a.csv", b"item key")}},
         "codebooks": {"json": {}},
         "team": {"json": {}},
         "label-imports": {"files": {"file": ("a.csv", b"id,Red\n0-00001,1")}},

@@ -22,6 +22,8 @@ def qdrant(folder, stack):
 
 
 class Deployment(Client):
+    patience = 100
+
     def __init__(self, folder, stack, services):
         self.logs, self.folder, self.stack = folder, folder / "data", stack
         self.redis = servers.redis(folder)
@@ -78,6 +80,6 @@ class Deployment(Client):
 
 
 @contextmanager
-def deployed(folder, services=("embedding", "sampling", "training")):
+def deployed(folder, services=("embedding", "sampling", "training", "connectors")):
     with ExitStack() as stack:
         yield Deployment(folder, stack, services)

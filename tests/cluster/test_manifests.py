@@ -16,7 +16,12 @@ SECRETS = ["POSTGRES_PASSWORD", "REDIS_PASSWORD", "QDRANT_KEY", "ADMIN_TOKEN"]
 
 def compose(profile, secrets):
     command = [program("docker-compose"), "--env-file", "/dev/null", "--profile", profile]
-    options = {"cwd": ROOT, "env": dict.fromkeys(secrets, "x"), "capture_output": True, "text": True}
+    options = {
+        "cwd": ROOT,
+        "env": dict.fromkeys(secrets, "x"),
+        "capture_output": True,
+        "text": True,
+    }
     return subprocess.run([*command, "config", "--format", "json"], **options)
 
 

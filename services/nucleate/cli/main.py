@@ -68,7 +68,7 @@ def api(data_dir: Path, **address: Any) -> None:
 
 @main.command()
 @data_dir_option
-@click.argument("service", type=click.Choice(["embedding", "sampling", "training"]))
+@click.argument("service", type=click.Choice(["embedding", "sampling", "training", "connectors"]))
 def worker(data_dir: Path, service: str) -> None:
     """Run one worker of a deployment's service, set by NUCLEATE_* variables."""
     from nucleate.cli.deployed import work

@@ -61,6 +61,7 @@ def handlers_of(
     service: str, store: Store, index: Index, settings: Settings, stack: ExitStack
 ) -> Handlers:
     """The service's processes end with the stack."""
+    from nucleate.connectors.service import ConnectorsService
     from nucleate.embedding.service import EmbeddingService
     from nucleate.sampling.service import SamplingService
     from nucleate.training.service import TrainingService
@@ -73,6 +74,8 @@ def handlers_of(
         embedding = EmbeddingService(store, index, settings.hardware)
         stack.callback(embedding.close)
         return embedding.handlers
+    if service == "connectors":
+        return ConnectorsService(store).handlers
     if service == "training":
         tuning = TuningService(store, settings.hardware)
         stack.callback(tuning.close)

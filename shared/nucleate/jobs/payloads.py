@@ -6,18 +6,20 @@ from pydantic import BaseModel
 
 from nucleate.files.table import Layout
 from nucleate.studies.codebook import Meaning
+from nucleate.studies.links import NewSync
 from nucleate.studies.requests import NewBatch, NewSearch, NewTexts, StrataQuery
 from nucleate.studies.simulations import NewSimulation
 from nucleate.studies.tunings import NewTuning
 from nucleate.validation.requests import NewValidation, PlanQuery, TopUp
 
 # Two services have a second lane, so that nothing interactive waits behind heavy work.
-Lane = Literal["embedding", "encoding", "sampling", "training", "tuning"]
+Lane = Literal["embedding", "encoding", "sampling", "training", "tuning", "connectors"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 SERVICES: dict[str, tuple[Lane, ...]] = {
     "embedding": ("embedding", "encoding"),
     "sampling": ("sampling",),
     "training": ("training", "tuning"),
+    "connectors": ("connectors",),
 }
 
 
@@ -154,3 +156,12 @@ class PredictWithTuned(Payload):
 class Simulate(Payload):
     lane = "tuning"
     request: NewSimulation
+
+
+class SyncLink(Payload):
+    lane = "connectors"
+    request: NewSync
+
+
+class PollLink(Payload):
+    lane = "connectors"

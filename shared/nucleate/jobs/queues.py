@@ -29,7 +29,9 @@ SETTINGS = {
     "task_reject_on_worker_lost": True,
     "task_ignore_result": True,
     "task_publish_retry": False,
-    "worker_prefetch_multiplier": 1,
+    # A lane asks for a message only when it is idle, so it hoards none. With a limit of one, an
+    # acknowledgement that is lost while Redis is away would block the lane for good.
+    "worker_prefetch_multiplier": 0,
     "worker_enable_remote_control": False,
     "accept_content": ["json"],
     "broker_connection_retry_on_startup": True,

@@ -76,8 +76,8 @@ class Run:
         """Reserve a part of the subject. That ends with the lease."""
         update_job(tx, self.job.id, holds=what)
 
-    def submit(self, tx: Connection, payload: Payload) -> None:
-        self._table.submit(tx, self.job.lab, payload)
+    def submit(self, tx: Connection, payload: Payload) -> str:
+        return self._table.submit(tx, self.job.lab, payload).id
 
     def done(self, tx: Connection, url: str | None, result: dict[str, Any] | None = None) -> None:
         """Without a URL, the result is kept with the job."""

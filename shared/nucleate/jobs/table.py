@@ -173,10 +173,14 @@ def holders(tx: Connection, subject: str) -> dict[str, Any]:
     return {job_id: holds for job_id, holds in tx.execute(held) if holds is not None}
 
 
-def active_job(tx: Connection, subject: str, base: type[Payload]) -> str | None:
+def active_jobs(tx: Connection, subject: str, base: type[Payload]) -> list[str]:
     kinds = [base, *base.__subclasses__()]
     wanted = jobs.c.kind.in_([kind.__name__ for kind in kinds]) & jobs.c.state.in_(ACTIVE)
-    return first_id(tx, select(jobs.c.id).filter_by(subject=subject).where(wanted))
+    return list(tx.scalars(select(jobs.c.id).filter_by(subject=subject).where(wanted)))
+
+
+def active_job(tx: Connection, subject: str, base: type[Payload]) -> str | None:
+    return next(iter(active_jobs(tx, subject, base)), None)
 
 
 def active_payloads(tx: Connection, kind: type[Payload]) -> list[dict[str, Any]]:

@@ -282,6 +282,36 @@ assignments = _record(
     Index(None, "study_id", "state", "turn"),
     Index(None, "batch_id", "row"),
 )
+platforms = _record(
+    "platforms",
+    _needed("lab", String),
+    _needed("name", String),
+    _needed("kind", String),
+    _needed("url", String),
+    Column("username", String),
+    _needed("key", String),
+)
+links = _record(
+    "links",
+    _part_of("study_id", "studies", unique=True),
+    _part_of("platform_id", "platforms"),
+    _part_of("account_id", "accounts"),
+    _needed("settings", JSON),
+    Column("project", String),
+    Column("codebook_version", Integer),  # that the project shows
+    Column("last", JSON(none_as_null=True)),
+    Column("synced_at", Moment),
+    Column("error", String),
+)
+link_items = _record(
+    "link_items",
+    _part_of("link_id", "links", index=True),
+    _part_of("batch_id", "batches"),
+    _needed("row", Integer),
+    _needed("codebook_version", Integer),
+    Column("told", Integer),  # how many annotations its task asks for
+    _needed("answers", JSON, default=dict),  # as last seen there
+)
 label_imports = _record(
     "label_imports",
     _part_of("study_id", "studies", index=True),

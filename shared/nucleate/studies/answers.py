@@ -28,6 +28,7 @@ class Given:
     coder: str
     comment: str | None = None
     seconds: float | None = None
+    is_whole: bool = True  # else its item goes on waiting for the rest
 
 
 def entries_of(study: Study, labels: Iterable[Given], **common: Any) -> Iterator[dict[str, Any]]:
@@ -113,7 +114,7 @@ def add_to_batch(
         tx, study, account, entries_of(study, labels, kind=kind, origin="batch", **links)
     )
     if kind == "answer":
-        fulfil(tx, batch_id, [(given.row, given.coder) for given in labels])
+        fulfil(tx, batch_id, [(given.row, given.coder) for given in labels if given.is_whole])
     requeue(
         tx,
         replace(study, log_length=study.log_length + count),

@@ -93,7 +93,7 @@ def next_items(
     tx: Connection, study: Study, documents: Documents, coder: Account, size: int
 ) -> Assigned:
     _check_included(tx, study, coder)
-    items = [_blind(study, documents, one) for one in take(tx, study, coder.name, size)]
+    items = [blind(study, documents, one) for one in take(tx, study, coder.name, size)]
     return Assigned(codebook_of(study), items, left_for(tx, study, coder.name))
 
 
@@ -108,11 +108,7 @@ def add_answer(tx: Connection, study: Study, coder: Account, new: NewAnswer) -> 
             "Ask for the next one.",
         )
     version = new.codebook_version or one.codebook_version
-    asked = [
-        k
-        for k in study.active
-        if max(study.concepts[k].meanings[0], study.concepts[k].restored) <= version
-    ]
+    asked = study.asked_at(version)
     answers = new.answers or dict.fromkeys((study.names[k] for k in asked), "skipped")
     unanswered = set(asked) - set(map(study.number_of, answers))
     if unanswered and not (study.exclusive and "yes" in answers.values()):
@@ -139,14 +135,14 @@ def answered_item(
     given = tx.execute(query.filter_by(kind="answer", **own).order_by(entry.number)).all()
     last = [row for row in given if row.created_at == given[-1].created_at]
     return AnsweredItem(
-        **vars(_blind(study, documents, one)),
+        **vars(blind(study, documents, one)),
         answers={study.names[row.concept]: row.answer for row in last},
         comment=last[0].comment,
         answered_at=one.answered_at,
     )
 
 
-def _blind(study: Study, documents: Documents, one: Assignment) -> BlindItem:
+def blind(study: Study, documents: Documents, one: Assignment) -> BlindItem:
     row = documents.table(np.array([one.row])).row(0, named=True)
     before = after = None
     if study.team.context and (parent := documents.parent):

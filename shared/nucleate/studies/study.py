@@ -77,6 +77,13 @@ class Study:
         """The codebook version since which coders have been asked what they are asked now."""
         return max(max(c.meanings[-1], c.restored) for c in self.concepts if not c.retired)
 
+    def asked_at(self, version: int) -> list[int]:
+        """The concepts in use that a coder with that version of the codebook was asked about."""
+        since = {
+            k: max(self.concepts[k].meanings[0], self.concepts[k].restored) for k in self.active
+        }
+        return [k for k in self.active if since[k] <= version]
+
     @cached_property
     def numbers(self) -> dict[str, int]:
         """By the key of each name, former ones too, since a coder may have an older codebook."""

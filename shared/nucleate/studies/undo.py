@@ -1,8 +1,10 @@
 """Withdraw labels and exclude coders, by further entries of the log."""
 
+from collections.abc import Collection
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Self
 
+import polars as pl
 from pydantic import AwareDatetime, Field, model_validator
 from sqlalchemy import Connection, exists, select
 
@@ -61,13 +63,24 @@ def withdraw(
         where &= entry[name] == value
     if request.entries:
         where &= entry.number.in_(request.entries)
-    undone = read_log(tx, study, where, "number", "row", "concept", "validation_id")
+    undone = read_log(tx, study, where, "number", "validation_id")
     if undone.is_empty():
         raise Conflict("No label that still stands meets these conditions.", "See the label log.")
     is_whole_batch = len(same) == 1 and not request.entries
     if request.batch_id and is_whole_batch and not undone["validation_id"].count():
         release(tx, study, request.batch_id)
-    about = {"kind": "withdrawal", "comment": request.reason}
+    return withdraw_entries(tx, study, account, set(undone["number"]), request.reason)
+
+
+def withdraw_entries(
+    tx: Connection, study: Study, account: Account, numbers: Collection[int], reason: str | None
+) -> int:
+    span = entry.number.between(min(numbers), max(numbers))
+    log = read_log(tx, study, span, "number", "row", "concept", "validation_id")
+    undone, about = (
+        log.filter(pl.col("number").is_in(numbers)),
+        {"kind": "withdrawal", "comment": reason},
+    )
     entries = (row | about for row in undone.rename({"number": "withdraws"}).to_dicts())
     count = append(tx, study, account, entries)
     requeue_all(tx, study.id)

@@ -57,8 +57,8 @@ export const get = async (path) => (await answer("GET", path)).json();
 export const post = async (path, body = {}) => (await answer("POST", path, body)).json();
 export const list = async (path) => (await get(`${path}?limit=10000`)).items;
 
-export async function download(path, filename) {
-  const href = URL.createObjectURL(await (await answer("GET", path)).blob());
+export async function download(path, filename, body) {
+  const href = URL.createObjectURL(await (await answer(body ? "POST" : "GET", path, body)).blob());
   Object.assign(document.createElement("a"), { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

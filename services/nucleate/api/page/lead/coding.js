@@ -1,7 +1,7 @@
 // Batches, the coders, and how well they agree.
 
 import { alertBox, button, card, choice, field, fill, form, h, interval, percent, soft, submit, table } from "../dom.js";
-import { get, list, post, send } from "../service.js";
+import { download, get, list, post, send } from "../service.js";
 
 const STRATEGIES = { auto: "Most useful to the model", strata: "By similarity, as a check", review: "Likely mistakes", random: "At random", margin: "Closest calls", diverse: "Varied close calls", find: "Likeliest examples", clusters: "A varied start" };
 const OVERLAPS = [["0", "None"], ["0.2", "A fifth"], ["0.5", "Half"], ["1", "All"]];
@@ -12,7 +12,7 @@ export async function codingStep(context) {
   const overlap = h("span");
   const offerOverlap = (team) => fill(overlap, team.filter((coder) => !coder.excluded).length > 1 && field("Coded by two", choice("overlap", OVERLAPS, "0.2")));
   offerOverlap(coders);
-  return [batchesCard(context, batches, overlap), codersCard(context, coders, offerOverlap), agreementCard(agreement)];
+  return [batchesCard(context, batches, overlap), codersCard(context, coders, offerOverlap), sheetsCard(context), agreementCard(agreement)];
 }
 
 function batchesCard({ path, study, progress, reload }, batches, overlap) {
@@ -82,6 +82,22 @@ function codersCard({ path, study, reload }, coders, onTeam) {
   const listing = h("div", {}, coderTable(coders));
   const name = h("input", { name: "name", required: true, maxlength: 200 });
   return card("Coders", listing, form(invite, h("div.row", {}, field("A coder's name", name), h("button", {}, "Invite"))), invitation, problem);
+}
+
+function sheetsCard({ path }) {
+  const [problem, outcome] = [alertBox(), h("div", { role: "status" })];
+  async function takeBack(values) {
+    const { coders, answered, changed, notes, new: added } = await post(`${path}/returns`, values);
+    fill(outcome, soft(answered ? `${coders.join(", ")}: ${answered} texts answered, ${added} of them new and ${changed} changed. ` : "The file has no answers. ", notes.join(" ")));
+  }
+  return card(
+    "Coding in Excel",
+    soft("The waiting texts are shared among your coders, in one workbook each. They stay theirs until the workbook comes back."),
+    button("Download the workbooks", problem, () => download(`${path}/sheets`, "workbooks.zip", {})),
+    form(takeBack, h("div.row", {}, field("A returned workbook", h("input", { name: "file", type: "file", required: true })), h("button", {}, "Take its answers"))),
+    outcome,
+    problem,
+  );
 }
 
 function agreementCard({ sample, items }) {

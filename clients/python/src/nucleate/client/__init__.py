@@ -1,0 +1,9 @@
+"""Drive a Nucleate study with data frames."""
+
+from nucleate.client.connection import NucleateError
+from nucleate.client.corpus import Corpus
+from nucleate.client.lab import Nucleate
+from nucleate.client.study import Study
+from nucleate.client.validation import Validation
+
+__all__ = ["Corpus", "Nucleate", "NucleateError", "Study", "Validation"]

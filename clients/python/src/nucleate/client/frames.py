@@ -1,0 +1,64 @@
+"""Data frames in and out, by way of Arrow."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+Frame = Any  # of pandas or of Polars
+Frames = Literal["pandas", "polars"]
+
+
+def to_arrow(frame: Frame) -> Any:
+    if not isinstance(frame, pd.DataFrame):
+        return pa.table(frame)
+    frame = frame.reset_index(drop=frame.index.name in (None, *frame.columns))
+    columns = []
+    for _, column in frame.items():
+        try:
+            columns.append(pa.array(column))
+        except (pa.ArrowException, OverflowError):  # mixed kinds, as read from a spreadsheet
+            columns.append(pa.array(column.astype("string")))
+    return pa.table(columns, names=list(map(str, frame.columns)))
+
+
+def to_parquet(frame: Frame) -> bytes:
+    pq.write_table(to_arrow(frame), content := pa.BufferOutputStream(), use_dictionary=False)
+    return bytes(content.getvalue())
+
+
+def from_parquet(content: bytes, frames: Frames) -> Frame:
+    if frames == "polars":
+        import polars as pl
+
+        return pl.read_parquet(content)
+    return _from_arrow(pq.read_table(pa.BufferReader(content)), frames)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], frames: Frames) -> Frame:
+    """A nested field becomes a column of its own, like `alpha_lower`."""
+    rows = [dict(_flat(record, "")) for record in records]
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    return _from_arrow(pa.table(columns), frames)
+
+
+def _flat(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if name in ("request", "layout"):  # their fields differ in kind from row to row
+            yield name, json.dumps(value, ensure_ascii=False)
+        elif isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{name}_")
+        else:
+            yield prefix[:-1] if prefix and name == "estimate" else prefix + name, value
+
+
+def _from_arrow(table: Any, frames: Frames) -> Frame:
+    if frames == "polars":
+        import polars as pl
+
+        return pl.DataFrame(table)
+    return table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)

@@ -1,0 +1,4 @@
+library(testthat)
+library(nucleate)
+
+test_check("nucleate")

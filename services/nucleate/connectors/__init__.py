@@ -1,0 +1,1 @@
+"""The connectors service: studies linked to annotation platforms."""
