@@ -4,9 +4,10 @@ import pytest
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from nucleate.methods import learner
+from nucleate.methods import learner, ridge
 from nucleate.methods.arrays import unit
 from nucleate.methods.calibration import best_cut, calibrate
+from nucleate.methods.classic import plain
 from nucleate.methods.features import _largest, fit_space
 from nucleate.methods.words import Vocabulary
 from tests.planted import f1, planted
@@ -45,12 +46,14 @@ def test_ten_examples_are_enough_whether_the_concept_is_rare_or_common(share):
     assert f1(calls, true) > 0.85
 
 
-def test_blocks_of_labels_learn_as_well_as_all_at_once(documents, monkeypatch):
-    whole, _, true = learn(documents, np.arange(900))
-    monkeypatch.setattr(learner, "MOST_IN_A_BLOCK", 300)
-    in_blocks, probabilities, _ = learn(documents, np.arange(900))
-    assert f1(in_blocks[900:], true[900:]) >= f1(whole[900:], true[900:]) - 0.05
-    assert probabilities[900:].sum() == pytest.approx(true[900:].sum(), rel=0.3)
+@pytest.mark.parametrize("share", [0.04, 0.5])
+def test_the_solver_for_many_labels_agrees_with_the_exact_one(monkeypatch, share):
+    documents = planted(shares=(share, 0.05))
+    _, exact, _ = learn(documents, np.arange(900))
+    monkeypatch.setattr(ridge, "MOST_FOR_AN_INVERSE", 300)
+    _, stepped, _ = learn(documents, np.arange(900))
+    assert np.abs(stepped - exact).mean() < 0.01
+    assert np.abs(stepped - exact).max() < 0.12
 
 
 def test_a_concept_that_was_not_asked_is_not_a_no(documents):
@@ -63,11 +66,12 @@ def test_a_concept_that_was_not_asked_is_not_a_no(documents):
 def test_held_out_scores_are_those_of_a_refit_without_the_label():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(30, 5)), (rng.random(30) < 0.3).astype(np.float32)
-    kernel = x @ x.T + 3 * np.eye(30)
-    _, held_out = learner._solve(kernel.astype(np.float32), y, labels=30, presumed=0)
-    assert held_out[0] == pytest.approx(
-        kernel[0, 1:] @ np.linalg.solve(kernel[1:, 1:], y[1:]), abs=1e-4
-    )
+    seen = plain(x.astype(np.float32))
+    problem = ridge.Problem(np.arange(30), y, np.ones(30), 30, 0, np.zeros(0))
+    [(_, held_out)] = ridge.solve(seen, [problem])
+    kernel = ridge.kernel(seen) + ridge.PENALTY * np.eye(30)
+    refitted = kernel[0, 1:] @ np.linalg.solve(kernel[1:, 1:], y[1:])
+    assert held_out[0] == pytest.approx(refitted, abs=1e-4)
 
 
 def test_many_labels_outweigh_the_prior_of_the_calibration():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from nucleate.methods.arrays import unit
+from nucleate.methods.classic import plain
 from nucleate.methods.strata import cut, fitted_edges, shares
 from nucleate.methods.strategies import STRATEGIES, draw
 
@@ -20,12 +21,15 @@ class ArrayPool:
     exclusive: bool = False
     edges: tuple | None = None
     far: float = 0
+    vectors: np.ndarray | None = None
+    labelled = np.zeros(0, int)
 
     def logits(self):
         return self.scores
 
-    def dense(self, rows):
-        return unit(self.scores[rows])
+    def features(self, rows):
+        vectors = self.scores if self.vectors is None else self.vectors
+        return plain(unit(vectors[rows]))
 
     def similar(self, concept, wanted, count, least):
         scores = self.scores[:, concept]
@@ -65,7 +69,16 @@ def test_ties_fall_evenly(strategy):
 
 
 def test_auto_takes_each_concepts_closest_calls():
-    assert sorted(rows("auto", pool_of([[0.1, 9], [0.2, 9], [9, -3], [9, 4]]), 2)) == [0, 2]
+    scores = np.repeat([[0.1, 9], [2, 9], [9, -1], [9, 4]], 3, axis=0)
+    pool = pool_of(scores, vectors=np.ones((12, 2)))
+    assert sorted(row // 3 for row in rows("auto", pool, 2)) == [0, 2]
+
+
+def test_auto_prefers_a_doubt_that_many_share_and_no_label_has_settled():
+    pool = pool_of(np.zeros((21, 1)), vectors=np.eye(3)[[0] * 12 + [1] * 8 + [2]])
+    assert rows("auto", pool, 1)[0] < 12
+    pool.labelled, pool.eligible[:4] = np.arange(4), False
+    assert 12 <= rows("auto", pool, 1)[0] < 20
 
 
 def test_margin_compares_the_two_likeliest_classes_of_an_exclusive_study():

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.features import Features
 from nucleate.modelling.fitting import score
 from nucleate.modelling.snapshot import Snapshot
 from nucleate.sampling.similarity import most_similar, stored_centroid
@@ -42,8 +43,12 @@ class LivePool:
         self.scored = self.scored or score(self._now)
         return self.scored.logits
 
-    def dense(self, rows: Rows) -> Floats:
-        return self._now.features.dense[rows]
+    @property
+    def labelled(self) -> Rows:
+        return self._now.training.rows[self._now.training.rows >= 0]
+
+    def features(self, rows: Rows) -> Features:
+        return self._now.features[rows]
 
     def similar(
         self, concept: int, wanted: Mask, count: int, least: float | None

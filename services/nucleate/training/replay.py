@@ -102,8 +102,12 @@ class Replay:
     def logits(self) -> Floats:
         return self.fitted().logits
 
-    def dense(self, rows: Rows) -> Floats:
-        return self.material.features.dense[rows]
+    @property
+    def labelled(self) -> Rows:
+        return self._training()[0]
+
+    def features(self, rows: Rows) -> Features:
+        return self.material.features[rows]
 
     def similar(
         self, concept: int, wanted: Mask, count: int, least: float | None

@@ -32,6 +32,9 @@ def best_cut(logits: Floats) -> float:
 
     That is where the probability is half of that F1; Lipton, Elkan and Naryanaswamy (2014).
     """
-    found = np.cumsum(expit(np.sort(logits)[::-1]), dtype=np.float64)
-    f1 = 2 * found / (np.arange(1, len(found) + 1) + found[-1])
-    return float(logit(f1.max() / 2))
+    called = 1 / (1 + np.exp(-np.maximum(logits, -80)))
+    positives, count = called.sum(dtype=np.float64), -1
+    while len(called) != count:  # each step raises F1, and so only drops documents
+        half = called.sum(dtype=np.float64) / ((count := len(called)) + positives)
+        called = called[called >= np.float32(half)]
+    return float(logit(half))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_softmax
 
-from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.arrays import Floats, Mask, Rows, times
 from nucleate.methods.features import Features
 
-VERSION = 1
+VERSION = 2
 ABSENT = -30.0  # the score of a class that has no example
 
 
@@ -30,7 +30,9 @@ class Model:
     def logits(self, features: Features) -> Floats:
         words = np.zeros((features.words.shape[1], len(self.cuts)), np.float32)
         words[self.terms] = self.words
-        scores: Floats = features.dense @ self.dense + features.words @ words + self.intercepts
+        scores: Floats = times(features.dense, self.dense)
+        scores += features.words @ words
+        scores += self.intercepts
         return log_odds(np.pad(scores, [(0, 0), (0, 1)])) if self.softmax else scores
 
     def predict(self, logits: Floats, exclusive: bool) -> tuple[Floats, Mask]:

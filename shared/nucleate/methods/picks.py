@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.features import Features
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,11 @@ class Pool(Protocol):
     def logits(self) -> Floats:
         """The current model's, shaped (documents, concepts)."""
 
-    def dense(self, rows: Rows) -> Floats:
-        """The dense features of these documents."""
+    @property
+    def labelled(self) -> Rows:
+        """The documents that the model learns from."""
+
+    def features(self, rows: Rows) -> Features: ...
 
     def similar(
         self, concept: int, wanted: Mask, count: int, least: float | None

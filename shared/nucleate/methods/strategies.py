@@ -1,37 +1,51 @@
 """Ways to pick the documents to code next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit, log_expit
 
+from nucleate.methods import insight
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.clusters import representatives
 from nucleate.methods.picks import Pick, Pool
 from nucleate.methods.strata import BANDS, Stratum, cut, fitted_edges, shares
 
 FITTED_REACH = 0.2  # fitted bands cover this share of the documents, the most similar
-CANDIDATES, MOST_CLUSTERED = 5, 10_000
+MOST_DOUBTFUL = -0.3  # in log-odds: between even odds and the usual cut
+FOR_EACH_PICK, MOST_CLUSTERED = 5, 10_000
 
 
 def auto(pool: Pool, size: int, rng: Generator) -> list[Pick]:
-    """For each concept in turn, the document whose probability is nearest one half."""
-    return _in_turn(pool, np.abs, size, rng)
+    """For each concept in turn, the uncertain document that tells most about the others."""
+    logits, labelled = pool.logits(), pool.features(pool.labelled)
+
+    def queue(k: int) -> Iterator[int]:
+        doubt = logits[:, k] - MOST_DOUBTFUL
+        rows = _smallest(np.abs(doubt), pool.eligible[:, k], max(size, insight.CANDIDATES), rng)
+        if len(some := rows[: insight.CANDIDATES]):
+            for position in insight.most_telling(pool.features(some), doubt[some], labelled):
+                yield int(some[position])
+        yield from rows.tolist()
+
+    return _in_turn(pool, queue, size, rng)
 
 
 def find(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     """For each concept in turn, the likeliest positive."""
-    return _in_turn(pool, np.negative, size, rng)
+
+    def queue(k: int) -> Iterator[int]:
+        yield from _smallest(-pool.logits()[:, k], pool.eligible[:, k], size, rng).tolist()
+
+    return _in_turn(pool, queue, size, rng)
 
 
-def _in_turn(pool: Pool, rank: Callable[[Floats], Floats], size: int, rng: Generator) -> list[Pick]:
-    logits = pool.logits()
-    queues = {
-        k: iter(_smallest(rank(logits[:, k]), pool.eligible[:, k], size, rng).tolist())
-        for k in rng.permutation(pool.concepts).tolist()
-    }
+def _in_turn(
+    pool: Pool, queue: Callable[[int], Iterator[int]], size: int, rng: Generator
+) -> list[Pick]:
+    logits, queues = pool.logits(), {k: queue(k) for k in rng.permutation(pool.concepts).tolist()}
     picks: dict[int, Pick] = {}
     for k in cycle(list(queues)):
         if len(picks) == size or not queues:
@@ -54,15 +68,15 @@ def margin(pool: Pool, size: int, rng: Generator) -> list[Pick]:
 def diverse(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     """One from each cluster of the smallest margins; Zhdanov (2019)."""
     gaps = _gaps(pool)
-    rows = _smallest(gaps, _open(pool), min(CANDIDATES * size, MOST_CLUSTERED), rng)
-    rows = rows[representatives(pool.dense(rows), expit(-gaps[rows]), size, rng)]
+    rows = _smallest(gaps, _open(pool), min(FOR_EACH_PICK * size, MOST_CLUSTERED), rng)
+    rows = rows[representatives(pool.features(rows).dense, expit(-gaps[rows]), size, rng)]
     return [Pick(row, score=float(gaps[row])) for row in rows.tolist()]
 
 
 def clusters(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     """A typical document of each cluster, for a start that needs no example."""
     rows = rng.permutation(np.flatnonzero(_open(pool)))[:MOST_CLUSTERED]
-    rows = rows[representatives(pool.dense(rows), np.ones(len(rows)), size, rng)]
+    rows = rows[representatives(pool.features(rows).dense, np.ones(len(rows)), size, rng)]
     return [Pick(row) for row in rows.tolist()]
 
 

@@ -1,7 +1,7 @@
 """A corpus as it stands at one moment, with its vectors and features."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -100,4 +100,12 @@ class PreparedCorpus:
         return vectors.reshape(len(texts), self.vectors.dimensions)
 
     def features_of(self, texts: Sequence[str]) -> Features:
-        return self.space.transform(pl.Series(texts, dtype=pl.String), self.encoded(texts))
+        return _transformed(self.prepared, tuple(texts), self.encoded(texts).tobytes())
+
+
+@lru_cache(maxsize=8)
+def _transformed(prepared: Path, texts: tuple[str, ...], vectors: bytes) -> Features:
+    """A study's descriptions and pasted examples are the same in every round."""
+    space = read_space(prepared)
+    dense = np.frombuffer(vectors, np.float32).reshape(len(texts), len(space.centre))
+    return space.transform(pl.Series(texts, dtype=pl.String), dense)

@@ -13,7 +13,7 @@ POOLINGS = {
     "truncate": "reading the beginning of each text",
 }
 PICKED = {
-    "auto": "by uncertainty sampling",
+    "auto": "by uncertainty and expected reduction of variance",
     "margin": "by margin sampling (Weeber et al. 2021)",
     "strata": "by stratified sampling on similarity to the concept's centroid (Markus et al.)",
     "diverse": "by margin sampling with one text from each cluster",
