@@ -1,11 +1,13 @@
 """Turn a user's table into documents: an id, a text, and the other columns as metadata."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -119,14 +121,16 @@ def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
     """Tidied rows with their joined text, less those that are not documents."""
     cells = pl.exclude(PLACE, *([roles.vector] if roles.vector else []))
     parts = [pl.col(k).replace(list(table.no_text), None) for k in roles.texts]
-    for rows in table.slices:
+    for rows in _read_ahead(iter(table.slices)):
         rows = rows.with_columns(
             cells.str.replace_many(["\0", "\r\n"], ["", "\n"]).str.strip_chars()
         ).filter(pl.any_horizontal(cells != ""))
         is_note = pl.any_horizontal(cells.str.contains(TOTAL))
         if roles.id is not None:
             is_note |= pl.col(roles.id) == ""
-        text = pl.concat_str(parts, separator="\n\n", ignore_nulls=True).str.normalize("NFC")
+        text = rows.select(pl.concat_str(parts, separator="\n\n", ignore_nulls=True)).to_series()
+        if len(accented := text.str.contains(r"[^\x00-\u02ff]").arg_true()):  # the rest is NFC
+            text = text.scatter(accented, text.gather(accented).str.normalize("NFC"))
         rows = rows.with_columns(text=text, note=is_note & (text == ""))
         if notes := rows.filter("note")[PLACE].head(10).to_list():
             table.notes.append(
@@ -134,6 +138,15 @@ def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
                 "nor a text."
             )
         yield rows.filter(~pl.col("note"))
+
+
+def _read_ahead(slices: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parsing holds the GIL and tidying does not, so the two overlap."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, slices, None)
+        while (rows := coming.result()) is not None:
+            coming = reader.submit(next, slices, None)
+            yield rows
 
 
 def _in_full(ids: pl.Series) -> pl.Series:
@@ -148,9 +161,9 @@ def _in_full(ids: pl.Series) -> pl.Series:
 
 
 def _fingerprints(texts: pl.Series) -> pl.Series:
-    plain = texts.str.to_lowercase().str.replace_all(r"\s+", " ")
-    digests = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in plain)
-    numbers = pl.Series(FINGERPRINT, map(int.from_bytes, digests), pl.UInt64)
+    plain = texts.str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").cast(pl.Binary)
+    digests = b"".join([blake2b(text, digest_size=8).digest() for text in plain.to_list()])
+    numbers = pl.Series(FINGERPRINT, np.frombuffer(digests, ">u8").astype(np.uint64))
     return numbers.set(texts == "", 0)
 
 

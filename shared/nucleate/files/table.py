@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -16,7 +18,7 @@ MOST_COLUMNS = 2_000
 MOST_CHARACTERS = 2_000_000
 MOST_UNPACKED_BYTES = 16 * 2**30
 MOST_BYTES_READ_WHOLE = 2**30  # of formats that their libraries cannot stream
-SLICE_ROWS, SLICE_CHARACTERS = 20_000, 16_000_000
+GATHERED_ROWS, SLICE_ROWS, SLICE_CHARACTERS = 16, 20_000, 16_000_000
 PLACE = " place"  # a row's line or number in its file; users' names never start with a space
 
 Row = tuple[int, list[str]]
@@ -102,12 +104,12 @@ def tidy(text: str) -> str:
 
 def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
     """Gather rows of equal width into slices of bounded size."""
-    gathered: list[Row] = []
-    characters = 0
-    for row in rows:
-        gathered.append(row)
-        characters += sum(map(len, row[1])) + len(row[1])
-        if len(gathered) == SLICE_ROWS or characters > SLICE_CHARACTERS:
+    rows, gathered, characters = iter(rows), list[Row](), 0
+    while some := list(islice(rows, GATHERED_ROWS)):
+        gathered += some
+        cells = chain.from_iterable(map(itemgetter(1), some))
+        characters += sum(map(len, cells)) + len(some) * len(some[0][1])
+        if len(gathered) >= SLICE_ROWS or characters > SLICE_CHARACTERS:
             yield _slice(gathered)
             gathered, characters = [], 0
     if gathered:
@@ -115,9 +117,9 @@ def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
 
 
 def _slice(rows: list[Row]) -> pl.DataFrame:
-    places, cells = zip(*rows, strict=True)
-    columns = (pl.Series(str(k), c, pl.String) for k, c in enumerate(zip(*cells, strict=True)))
-    return pl.DataFrame([pl.Series(PLACE, places), *columns])
+    cells, width = list(chain.from_iterable(map(itemgetter(1), rows))), len(rows[0][1])
+    columns = (pl.Series(str(k), cells[k::width], pl.String) for k in range(width))
+    return pl.DataFrame([pl.Series(PLACE, list(map(itemgetter(0), rows))), *columns])
 
 
 def as_text(value: Any) -> str:

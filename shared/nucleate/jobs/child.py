@@ -1,5 +1,6 @@
 """A process for work that is heavy, holds the GIL or may crash. It exits when idle."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -105,6 +106,7 @@ def _settle_in(niceness: int) -> None:
         TRANSFORMERS_VERBOSITY="error",
     )
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads crawl on a busy machine
+    gc.set_threshold(100_000)  # reading a file makes millions of lists, none of them in a cycle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
