@@ -24,7 +24,7 @@ class ArrayPool:
     vectors: np.ndarray | None = None
     labelled = np.zeros(0, int)
 
-    def logits(self):
+    def logits(self, finding=False):
         return self.scores
 
     def features(self, rows):

@@ -11,7 +11,7 @@ from nucleate.studies.batches import spoken_for
 from nucleate.studies.filters import selected
 from nucleate.studies.items import one_of_each_text
 from nucleate.studies.labels import answered
-from nucleate.studies.models import Scored
+from nucleate.studies.models import BALANCED, DEFAULT, Scored
 from nucleate.studies.requests import Condition
 from nucleate.vectors.index import Index
 
@@ -39,8 +39,9 @@ class LivePool:
         self.scored: Scored | None = None
         self._now, self._index = now, index
 
-    def logits(self) -> Floats:
-        self.scored = self.scored or score(self._now)
+    def logits(self, finding: bool = False) -> Floats:
+        is_balanced = finding and self._now.study.method.classifier == DEFAULT
+        self.scored = self.scored or score(self._now, BALANCED if is_balanced else None)
         return self.scored.logits
 
     @property

@@ -85,7 +85,7 @@ class Replay:
         rows, first = np.unique(self.material.originals[self.read], return_index=True)
         return rows, self.answers[self.read[first]].astype(np.float64)
 
-    def _fit(self) -> Fitted:
+    def _fit(self, balanced: bool = False) -> Fitted:
         known, (rows, targets) = self.material, self._training()
         if self.classifier in CLASSIC:
             corpus = plain(known.vectors) if self.classifier == "svm" else known.features
@@ -97,10 +97,10 @@ class Replay:
         evidence = Evidence(
             known.features, known.has_text, unlabelled, labelled, targets, described
         )
-        return Fitted(*fit(evidence, self.seed)[:2])
+        return Fitted(*fit(evidence, self.seed, balanced)[:2])
 
-    def logits(self) -> Floats:
-        return self.fitted().logits
+    def logits(self, finding: bool = False) -> Floats:
+        return (self._fit(balanced=True) if finding else self.fitted()).logits
 
     @property
     def labelled(self) -> Rows:

@@ -49,7 +49,8 @@ class Fit(NamedTuple):
     held_out: Floats
 
 
-def fit(evidence: Evidence, seed: int) -> Fit:
+def fit(evidence: Evidence, seed: int, balanced: bool = False) -> Fit:
+    """`balanced` lets the negatives weigh no more than the positives, which finds the last ones."""
     order = _shuffled(len(evidence.corpus), seed)
     first = order[: PRESUMED + np.count_nonzero(~evidence.unlabelled)]
     presumed = evidence.corpus[first[evidence.unlabelled[first]][:PRESUMED]]
@@ -59,6 +60,7 @@ def fit(evidence: Evidence, seed: int) -> Fit:
     problems = [
         _problem(targets, k, len(presumed), len(seen), own) for k, own in enumerate(emphasis.T)
     ]
+    problems = [_balanced(one) for one in problems] if balanced else problems
     duals, held_out = np.zeros((2, len(seen), len(problems)), np.float32)
     for k, solution in enumerate(solve(seen, problems)):
         duals[problems[k].rows, k], held_out[problems[k].rows, k] = solution
@@ -93,6 +95,12 @@ def _problem(targets: Floats, concept: int, presumed: int, seen: int, emphasis: 
     counts = [len(known), presumed, len(described)]
     weights = np.repeat([1, PRESUMED_WEIGHT, DESCRIPTION_WEIGHT], counts)
     return Problem(rows, y.astype(np.float32), weights, len(known), presumed, emphasis)
+
+
+def _balanced(problem: Problem) -> Problem:
+    weights, is_no = problem.weights.copy(), problem.targets[: problem.labels] == 0
+    weights[: problem.labels][is_no] = min(1, max(1, np.sum(~is_no)) / max(1, is_no.sum()))
+    return replace(problem, weights=weights)
 
 
 def _emphasis(labelled: csr_array, presumed: csr_array, targets: Floats) -> Floats:

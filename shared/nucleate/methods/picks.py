@@ -26,8 +26,8 @@ class Pool(Protocol):
     edges: Sequence[float] | None
     far: float  # the share of a `strata` sample that comes from below the lowest edge
 
-    def logits(self) -> Floats:
-        """The current model's, shaped (documents, concepts)."""
+    def logits(self, finding: bool = False) -> Floats:
+        """The current model's, shaped (documents, concepts). `finding` asks for recall."""
 
     @property
     def labelled(self) -> Rows:

@@ -30,22 +30,23 @@ def auto(pool: Pool, size: int, rng: Generator) -> list[Pick]:
                 yield int(some[position])
         yield from rows.tolist()
 
-    return _in_turn(pool, queue, size, rng)
+    return _in_turn(pool, logits, queue, size, rng)
 
 
 def find(pool: Pool, size: int, rng: Generator) -> list[Pick]:
     """For each concept in turn, the likeliest positive."""
+    logits = pool.logits(finding=True)
 
     def queue(k: int) -> Iterator[int]:
-        yield from _smallest(-pool.logits()[:, k], pool.eligible[:, k], size, rng).tolist()
+        yield from _smallest(-logits[:, k], pool.eligible[:, k], size, rng).tolist()
 
-    return _in_turn(pool, queue, size, rng)
+    return _in_turn(pool, logits, queue, size, rng)
 
 
 def _in_turn(
-    pool: Pool, queue: Callable[[int], Iterator[int]], size: int, rng: Generator
+    pool: Pool, logits: Floats, queue: Callable[[int], Iterator[int]], size: int, rng: Generator
 ) -> list[Pick]:
-    logits, queues = pool.logits(), {k: queue(k) for k in rng.permutation(pool.concepts).tolist()}
+    queues = {k: queue(k) for k in rng.permutation(pool.concepts).tolist()}
     picks: dict[int, Pick] = {}
     for k in cycle(list(queues)):
         if len(picks) == size or not queues:

@@ -18,6 +18,7 @@ from nucleate.store.tables import models, new_id
 from nucleate.studies.answers import pasted_texts
 from nucleate.studies.labels import TrainingSet
 from nucleate.studies.models import (
+    BALANCED,
     DEFAULT,
     Scored,
     cache_scores,
@@ -36,8 +37,8 @@ def score(now: Snapshot, classifier: str | None = None) -> Scored:
     model_id = current_model_id(now.tx, now.study, now.feature_set, classifier)
     if model_id and (cached := cached_scores(now.tx, now.folder, now.study.id, model_id)):
         return cached
-    if model_id is None and classifier == DEFAULT:
-        model, logits, _ = refit(now, now.training)
+    if model_id is None and classifier in (DEFAULT, BALANCED):
+        model, logits, _ = refit(now, now.training, classifier == BALANCED)
     else:
         model = read_model(now.tx, model_id) if model_id else _other_model(now, classifier)
         logits = _corpus_logits(now, classifier, model)
@@ -97,7 +98,7 @@ def need_an_example(now: Snapshot) -> None:
         )
 
 
-def refit(now: Snapshot, training: TrainingSet) -> Fit:
+def refit(now: Snapshot, training: TrainingSet, balanced: bool = False) -> Fit:
     rows, count = training.rows, now.feature_set.documents
     pasted = pasted_texts(now.tx, now.study, rows)
     described = [c.description for c in now.study.concepts] if now.corpus.encoder else []
@@ -111,4 +112,4 @@ def refit(now: Snapshot, training: TrainingSet) -> Fit:
         targets=training.targets,
         descriptions=outside[len(pasted) + np.arange(len(described))],
     )
-    return fit(evidence, now.study.seed)
+    return fit(evidence, now.study.seed, balanced)

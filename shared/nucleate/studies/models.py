@@ -16,7 +16,7 @@ from nucleate.store.tables import models
 from nucleate.studies.study import Study
 from nucleate.studies.tunings import usable_tuning
 
-DEFAULT = "ridge"
+DEFAULT, BALANCED = "ridge", "ridge balanced"
 
 
 @dataclass(frozen=True)
