@@ -3,16 +3,13 @@
 # torch's wheels carry the CUDA libraries, so the host needs only NVIDIA's driver and toolkit.
 FROM python:3.11-slim-trixie AS build
 ARG TORCH=cpu
-RUN python -m venv /opt/nucleate
-ENV PATH=/opt/nucleate/bin:$PATH PIP_NO_CACHE_DIR=1
+RUN pip install --no-cache-dir uv && python -m venv /opt/nucleate
 WORKDIR /source
-COPY constraints.txt ./
-RUN pip install --index-url "https://download.pytorch.org/whl/${TORCH}" --no-deps \
-    --constraint constraints.txt torch
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY services services
 COPY shared shared
-RUN pip install --constraint constraints.txt '.[deploy]'
+RUN uv pip install --python /opt/nucleate/bin/python --no-cache --compile-bytecode \
+    --torch-backend "$TORCH" --constraint constraints.txt '.[deploy]'
 
 FROM python:3.11-slim-trixie
 # `nucleate migrate` runs pg_dump before it changes the tables.

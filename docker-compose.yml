@@ -3,7 +3,7 @@ name: nucleate
 
 x-nucleate: &nucleate
   image: nucleate:0.1.0
-  build: .
+  pull_policy: never # one service builds each image
   init: true
   restart: unless-stopped
   read_only: true
@@ -32,7 +32,6 @@ x-nucleate: &nucleate
 
 x-gpu: &gpu
   image: nucleate:0.1.0-cuda
-  build: {context: ., args: {TORCH: cu130}}
   profiles: [gpu]
   networks: [inside, outside]
   environment:
@@ -46,6 +45,8 @@ x-gpu: &gpu
 services:
   migrate:
     <<: *nucleate
+    build: .
+    pull_policy: build
     command: [migrate]
     restart: "no"
     healthcheck: {disable: true}
@@ -84,6 +85,8 @@ services:
 
   embedding-gpu:
     <<: [*gpu, *nucleate]
+    build: {context: ., args: {TORCH: cu130}}
+    pull_policy: build
     command: [worker, embedding]
 
   training-gpu:

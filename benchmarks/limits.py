@@ -46,7 +46,7 @@ def main():
             "File size": lambda: too_large_a_file(api, corpus),
             "Unpacked size": lambda: api.upload(corpus, claims_to_unpack_to(2**34 + 1), "a.zip"),
             "Text length": lambda: api.upload(corpus, b"id,text\n1," + b"a" * 2_000_001, "a.csv"),
-            "Line length": lambda: api.upload(corpus, b"a" * 200_000_000, "a.csv"),
+            "Line length": lambda: api.upload(corpus, b"a" * 20_000_001, "a.csv"),
             "Columns": lambda: api.upload(corpus, b"text" + b",a" * 2_000 + b"\n", "a.csv"),
             "Concepts": lambda: api.study(corpus, list(map(str, range(101)))),
             "Batch size": lambda: api.post(f"{study}/batches", size=5_001),

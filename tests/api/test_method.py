@@ -3,7 +3,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from nucleate.methods.arrays import unit
-from tests.planted import CONCEPTS, answers_for, planted
+from tests.planted import CONCEPTS, answers_for, f1, planted
 from tests.serving import Failed, ids_of
 
 
@@ -32,6 +32,20 @@ def test_the_classifier_can_change_and_reads_pasted_and_new_texts(api, headlines
     new = api.post(f"{study}/predictions", texts=["Tenants fear rents", "Team wins"])["items"]
     assert new[0]["probability"] > new[1]["probability"]
     assert "with class weights" in api.call("GET", f"{study}/report.md").text
+
+
+@pytest.mark.parametrize("exclusive", [True, False])
+def test_a_concept_with_only_yeses_leaves_the_others_their_calls(api, corpus, documents, exclusive):
+    study = api.study(corpus, ["Red"], exclusive=exclusive, method={"classifier": "svm"})
+    api.label(study, answers_for(documents, documents.filter(truth="Red")["id"][:5], ["Red"]))
+    with pytest.raises(Failed, match="both a yes and a no"):
+        api.table(f"{study}/predictions")
+    api.label(study, answers_for(documents, documents["id"][:300], ["Red"]))
+    api.post(f"{study}/codebooks", add=[{"name": "Blue"}])
+    api.label(study, answers_for(documents, documents.filter(truth="Blue")["id"][-9:], ["Blue"]))
+    red, blue = api.table(f"{study}/predictions").partition_by("concept")
+    assert f1(red["predicted"].to_numpy(), (documents["truth"] == "Red").to_numpy()) > 0.5
+    assert blue["predicted"].mean() < 0.3 if exclusive else blue["predicted"].is_null().all()
 
 
 def test_the_studys_edges_band_its_batches(api, study):

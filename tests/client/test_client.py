@@ -58,6 +58,21 @@ def test_ids_missing_values_and_mixed_columns_survive_pandas(lab):
         study.label(pd.DataFrame({"document_id": ["007"], "Red": [2]}))
 
 
+def test_periods_bins_and_days_keep_their_meaning(lab):
+    days = pd.Series(pd.to_datetime(["2020-01-10", "2020-02-01"]))
+    columns = {"day": days, "month": days.dt.to_period("M"), "bin": pd.cut([1, 9], [0, 5])}
+    frame = pd.DataFrame({"text": ["a", "b"], "v": "1 2", **columns})
+    corpus = lab.import_corpus(frame, "C", vector_column="v")
+    assert corpus.documents().iloc[0, 2:].tolist() == ["2020-01-10", "2020-01", "(0, 5]"]
+    study = corpus.create_study("S", ["Civil rights", "Text"])
+    hits = study.search(where={"day": days[0]})
+    assert study.label(hits.assign(Text=True, coder=7)) == 1
+    with pytest.raises(ValueError, match="close to civil rights"):
+        study.label(hits.assign(**{"Text": True, "Civil Right": True}))
+    with pytest.raises(NucleateError, match="two answers"):
+        study.label(pd.concat([hits.assign(Text=True), hits.assign(Text=False)]))
+
+
 def test_an_error_carries_the_remedy_and_leaves_no_corpus(lab):
     with pytest.raises(NucleateError, match='no column "text"') as failure:
         lab.import_corpus(pd.DataFrame({"body": ["a"]}), "Refused")

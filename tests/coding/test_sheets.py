@@ -60,6 +60,15 @@ def test_a_bad_cell_is_named_and_nothing_is_stored(api, study, documents, change
     assert api.get(f"{study}/progress")["waiting"] == 2
 
 
+def test_texts_that_were_sorted_without_their_keys_are_refused(api, study, documents):
+    api.post(f"{study}/batches", size=2)
+    [book] = handed_out(api, study, coders=["One"]).values()
+    first, second = filled(rows_of(book), documents)
+    with pytest.raises(Failed, match="row 2 belongs to another row's key"):
+        send_back(api, study, saved(book, [first | {"item key": second["item key"]}]))
+    assert send_back(api, study, saved(book, [first | {"text to code": "Edited"}]))["new"] == 1
+
+
 def test_a_workbook_has_drop_downs_the_codebook_and_whole_texts_that_stay_text(api):
     texts = ["=1+1", "{=A1}", "http://example.org", "😀" * 40_000, "a\x07b _x0041_"]
     corpus = api.corpus(planted(5).with_columns(text=pl.Series(texts)))

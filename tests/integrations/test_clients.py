@@ -77,6 +77,7 @@ def test_ids_missing_values_and_scripts_survive_r(run, tmp_path):
           flag = c("true", NA, "false", "true")
         )))
         study <- nuc_create_study(corpus, "Ü", "Bürger rechte")
+        stopifnot(nrow(nuc_labels(study)) == 0)
         batch <- nuc_draw(study, 2, "random", where = list(id = texts$id[1:2]),
                           concepts = "Bürger rechte")
         stopifnot(nuc_label(study, data.frame(batch, `Bürger rechte` = c(1, NA))) == 1)

@@ -64,6 +64,7 @@ def test_labels_count_the_same_however_they_are_written_and_a_blank_is_unknown(a
         "lists": truth.replace({"Red": '["Red", "x"]', "Blue": "x; Blue", "none": "[]"}),
         "Red": (truth == "Red").cast(int),
         "Blue": truth == "Blue",
+        "ticked": pl.when(truth == "Red").then(1),
     }
     corpus = api.corpus(
         table.with_columns(**{k: pl.when(is_known).then(v) for k, v in spellings.items()})
@@ -79,6 +80,8 @@ def test_labels_count_the_same_however_they_are_written_and_a_blank_is_unknown(a
         assert (result["documents"], list(result["positives"].values())) == (280, expected)
     found = api.post(f"{corpus}/simulations", label_column="comma", **QUICK)["positives"]
     assert list(found) == ["Blue", "Law, crime", "none"]
+    with pytest.raises(Failed, match="a blank is not taken as a no"):
+        api.post(f"{corpus}/simulations", label_column="ticked")
     with pytest.raises(Failed, match='no category "Green"'):
         api.post(f"{corpus}/simulations", label_column="case", concepts=["Green"])
 
@@ -103,6 +106,7 @@ def test_the_commands_embed_a_file_for_import_and_simulate_it(api, headlines, tm
         np.array(api.table(f"{c}/vectors")["vector"].to_list()) for c in (imported, headlines)
     )
     assert np.vecdot(unit(ours), theirs).min() > 0.999
+    assert "would overwrite" in run("simulate", "news.csv", "--table", "./news.csv").stderr
     options = "--vector-column vector --examples 2 --rounds 2 --size 5 --table all.csv"
     assert "| auto" in run("simulate", "news.parquet", *options.split()).stdout
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")

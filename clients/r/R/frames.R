@@ -13,6 +13,7 @@ to_json <- function(body) {
 }
 
 as_lists <- function(value) {
+  if (is.atomic(value) && any(names(value) %in% c("min", "max"))) value <- as.list(value)
   if (!is.list(value) || is.data.frame(value)) {
     return(if (is.character(value)) enc2utf8(value) else value)
   }
@@ -111,12 +112,33 @@ to_code <- function(items, link, id) {
   frame
 }
 
-# For each row its answers. NA is not asked, and never no.
-answers_of <- function(frame, concepts, needed) {
+# For each column, which concept it is, if any.
+concept_columns <- function(columns, concepts) {
   # R turns "Civil rights" into Civil.rights unless told not to.
   key <- function(names) tolower(gsub("[ ._]+", ".", make.names(trimws(names))))
-  exact <- match(names(frame), concepts)
-  found <- ifelse(is.na(exact), match(key(names(frame)), key(concepts)), exact)
+  found <- vapply(columns, USE.NAMES = FALSE, FUN.VALUE = 0L, function(column) {
+    like <- if (column %in% concepts) match(column, concepts) else which(key(concepts) == key(column))
+    if (length(like) > 1) {
+      cause <- sprintf("The column %s could be any of %s.", column, toString(concepts[like]))
+      fail(cause, "Name it exactly; read.csv() needs check.names = FALSE for that.")
+    }
+    if (column == "text") NA_integer_ else like[1]
+  })
+  for (twice in found[duplicated(found, NA)]) {
+    fail(sprintf("Several columns are named like %s.", concepts[twice]), "Keep one.")
+  }
+  for (absent in concepts[!seq_along(concepts) %in% found]) {
+    others <- setdiff(columns[is.na(found)], c("text", "coder", "comment", "seconds"))
+    for (near in others[utils::adist(key(absent), key(others)) <= nchar(absent) / 5]) {
+      fail(sprintf("The column %s is no concept, but is close to %s.", near, absent), "Rename it.")
+    }
+  }
+  found
+}
+
+# For each row its answers. NA is not asked, and never no.
+answers_of <- function(frame, concepts, needed) {
+  found <- concept_columns(names(frame), concepts)
   if (all(is.na(found)) || !needed %in% names(frame)) {
     fail(
       sprintf("Give the column %s and a column for a concept (%s).", needed, toString(concepts)),

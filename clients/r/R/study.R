@@ -59,7 +59,7 @@ nuc_draw <- function(study, size, strategy = "auto", ...) {
 #' @param answers A data frame with `document_id`, any `batch_id` or `search_id`, and a column for
 #'   each concept: `TRUE`, `FALSE`, 1, 0, `"yes"`, `"no"`, `"unsure"` or `"skipped"`. `NA` is not
 #'   asked. It may have `coder`, `comment` and `seconds`.
-#' @param coder Whose answers they are; by default the token's owner's.
+#' @param coder Whose answers they are, where no column says; by default the token's owner's.
 #' @param examples The same for texts from outside the corpus, with `text` for `document_id`.
 #' @return How many answers were stored, invisibly.
 #' @export
@@ -155,7 +155,8 @@ nuc_label_log <- function(study) get_table(study, "/label-log")
 #' @rdname nuc_labels
 #' @export
 nuc_agreement <- function(study, ...) {
-  as_frame(lapply(get_json(study, "/agreement", ...)$items, function(item) item[names(item) != "coders"]))
+  answer <- get_json(study, "/agreement", ...)
+  as_frame(lapply(answer$items, function(item) c(item[names(item) != "coders"], answer["sample"])))
 }
 
 #' @rdname nuc_labels

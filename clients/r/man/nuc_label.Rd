@@ -16,7 +16,7 @@ nuc_add_examples(study, examples)
 each concept: \code{TRUE}, \code{FALSE}, 1, 0, \code{"yes"}, \code{"no"}, \code{"unsure"} or \code{"skipped"}. \code{NA} is not
 asked. It may have \code{coder}, \code{comment} and \code{seconds}.}
 
-\item{coder}{Whose answers they are; by default the token's owner's.}
+\item{coder}{Whose answers they are, where no column says; by default the token's owner's.}
 
 \item{examples}{The same for texts from outside the corpus, with \code{text} for \code{document_id}.}
 }

@@ -52,7 +52,9 @@ def take_back_sheet(
     (rows, notes), sha256 = read_now(call, data, read)
 
     def store(tx: Connection) -> str:
-        done = sheets.take_back(tx, call.study(tx, study_id), call.account, rows, notes)
+        study = call.study(tx, study_id)
+        documents = call.documents(tx, study.corpus_id)
+        done = sheets.take_back(tx, study, documents, call.account, rows, notes)
         return json.dumps(asdict(done))
 
     return Return(**json.loads(call.once(sha256, store)))

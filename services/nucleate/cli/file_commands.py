@@ -30,7 +30,7 @@ def on_a_file(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _source(options: dict[str, Any]) -> tuple[Any, ...]:
+def _source(options: dict[str, Any], *outputs: Path | None) -> tuple[Any, ...]:
     """Takes the file's options out of `options`."""
     from nucleate.cli.settings import read_settings
     from nucleate.files.table import Layout
@@ -43,6 +43,8 @@ def _source(options: dict[str, Any]) -> tuple[Any, ...]:
         **{name: options.pop(name) for name in same},
     )
     file, encoder, pooling = (options.pop(name) for name in ("file", "encoder", "pooling"))
+    if any(path and path.exists() and path.samefile(file) for path in outputs):
+        raise click.UsageError(f"That would overwrite {file}. Choose another name for the output.")
     return read_settings(), file, layout, encoder, pooling
 
 
@@ -53,7 +55,7 @@ def embed(output: Path, **options: Any) -> None:
     """Write FILE's documents with their vectors, ready to import. It needs no server."""
     from nucleate.cli import one_off
 
-    one_off.embed(*_source(options), output=output)  # type: ignore[misc]
+    one_off.embed(*_source(options, output), output=output)  # type: ignore[misc]
 
 
 @click.command()
@@ -93,7 +95,7 @@ def simulate(plot: Path, table: Path | None, **options: Any) -> None:
     from nucleate.cli import one_off
     from nucleate.studies.simulations import NewSimulation
 
-    source = _source(options)
+    source = _source(options, plot, table)
     try:
         request = NewSimulation(**{k: v for k, v in options.items() if v not in (None, ())})
     except ValidationError as error:

@@ -152,6 +152,11 @@ def show(simulation: Simulation, plot: Path, table: Path | None) -> None:
     with pl.Config(tbl_formatting="ASCII_MARKDOWN", tbl_cols=-1, tbl_width_chars=400) as shown:
         shown.set_tbl_hide_column_data_types().set_tbl_hide_dataframe_shape()
         click.echo(long.pivot("strategy", index=["round", "texts read"], values="f1"))
+    if len(simulation.positives) > 1:
+        click.echo("That is the mean over the concepts. Choose them with --concept. In the end:")
+        for last in (p for p in simulation.items if p.round == rounds[-1]):
+            each = ", ".join(f"{name} {f1:.2f}" for name, f1 in last.concepts.items())
+            click.echo(f"  {last.strategy}: {each}")
     plot.write_bytes(curves_chart(simulation, plot.suffix[1:].lower()))
     click.echo(f"The curves are in {plot}.")
     if table:

@@ -33,8 +33,6 @@ class Output(click.Path):
             self.fail(f"Its name must end in {' or '.join(self.suffixes)}.", param, ctx)
         if not os.access(path.parent, os.W_OK):
             self.fail(f"There is no folder {path.parent} to write to.", param, ctx)
-        if ctx and (source := ctx.params.get("file")) and path.resolve() == source.resolve():
-            self.fail("That is the file to be read.", param, ctx)
         return path
 
 

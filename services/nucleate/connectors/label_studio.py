@@ -139,8 +139,8 @@ def _config(study: Study) -> str:
     ElementTree.SubElement(view, "Text", name="text", value="$text")
 
     def add(parent: ElementTree.Element, tag: str, words: str, **more: str) -> None:
-        # A dollar sign would name a field of the task.
-        ElementTree.SubElement(parent, tag, {"value": words.replace("$", "＄"), **more})
+        # A dollar sign would name a field of the task, but for the invisible space after it.
+        ElementTree.SubElement(parent, tag, {"value": words.replace("$", "$\u200b"), **more})
 
     if study.exclusive:
         group = ElementTree.SubElement(

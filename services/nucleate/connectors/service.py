@@ -16,7 +16,7 @@ from nucleate.connectors.remote import Remote
 from nucleate.jobs.payloads import DrawBatch, PollLink, SyncLink
 from nucleate.jobs.running import Handlers, Later, Run
 from nucleate.jobs.table import ACTIVE, active_job, get_job, holders
-from nucleate.problems import Conflict, Problem
+from nucleate.problems import Conflict, Problem, unexpected
 from nucleate.store.access import Store
 from nucleate.store.corpora import get_corpus
 from nucleate.store.documents import open_documents
@@ -70,8 +70,8 @@ class Sync:
         try:
             with closing(Remote(self.platform)) as remote:
                 synced = self._exchange(CONNECTORS[self.platform.kind](remote, self.key), request)
-        except Problem as problem:
-            self._record(error=str(problem))
+        except Exception as error:
+            self._record(error=str(error if isinstance(error, Problem) else unexpected()))
             raise
         self._record(last=asdict(synced), synced_at=now(), error=None)
         return synced

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.features import Features
 from nucleate.methods.intervals import of_mean
+from nucleate.problems import Refused
 from nucleate.store.feature_sets import read_features, read_groups
 from nucleate.store.vector_files import VectorFiles
 from nucleate.studies.items import one_of_each_text
@@ -55,8 +56,8 @@ def simulate(
             replay = Replay(material, answers, pool, truth.exclusive, request.seed + run, *learner)
             replay.label(start)
             for number in range(request.rounds + 1):
-                if number:
-                    replay.round(strategy, request.size)
+                if number and not replay.round(strategy, request.size) and replay.eligible.any():
+                    raise Refused(f"{strategy} has no example to start from.", "Raise `examples`.")
                 labels[k, number, run] = len(replay.read)
                 hits, wanted = truth.positive[replay.read].sum(0), truth.positive[pool].sum(0)
                 found[k, number, run] = np.mean(hits / np.maximum(1, wanted))

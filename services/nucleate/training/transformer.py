@@ -14,7 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from nucleate.encoders.choice import Hardware
 from nucleate.encoders.devices import Halving, claim
 from nucleate.methods.arrays import Floats, Rows
-from nucleate.methods.model import ABSENT, log_odds, with_none
+from nucleate.methods.model import ABSENT, as_classes, log_odds
 from nucleate.problems import Refused
 from nucleate.studies.tunings import NewTuning
 from nucleate.training.work import Lesson
@@ -90,7 +90,7 @@ def fine_tune(
 ) -> Generator[float, None, tuple[Transformer, int]]:
     """Saves the model as a folder that transformers can load. Gives it, and its epochs."""
     torch.manual_seed(lesson.seed)
-    classes = with_none(lesson.targets) if lesson.exclusive else lesson.targets
+    classes = as_classes(lesson.targets, lesson.exclusive)
     names = [*lesson.names, "(none)"][: classes.shape[1]]
     problem = "single" if lesson.exclusive else "multi"
     net = Transformer(

@@ -52,6 +52,11 @@ def read_truth(documents: Documents, count: int, request: NewSimulation) -> Trut
             f"Fewer than {LEAST_POSITIVES} documents are {listed(rare, 10)}.",
             "Name the concepts to simulate, without those.",
         )
+    for name in np.array(truth.names)[truth.positive[known].all(axis=0)]:
+        raise Refused(
+            f"Every labelled document is {quoted(str(name))}, and a blank is not taken as a no.",
+            "Write 0 or no for the documents that were read and are not.",
+        )
     return truth
 
 

@@ -10,7 +10,8 @@ from nucleate.jobs.child import Child
 from nucleate.jobs.payloads import FineTune, PredictWithTuned, ScoreWithTuned, Simulate
 from nucleate.jobs.running import Handlers, Run
 from nucleate.methods.arrays import Floats
-from nucleate.modelling.fitting import keep, need_an_example, score
+from nucleate.methods.model import learnable
+from nucleate.modelling.fitting import keep, need_yes_and_no, score
 from nucleate.modelling.prepared import PreparedCorpus
 from nucleate.modelling.snapshot import snapshot
 from nucleate.problems import Conflict
@@ -45,11 +46,9 @@ class TuningService:
 
     def fine_tune(self, job: FineTune, run: Run) -> None:
         with snapshot(self.store, job.subject) as now:
-            need_an_example(now)
+            need_yes_and_no(now)
             study, rows, targets = now.study, now.training.rows, now.training.targets
             texts = pasted_texts(now.tx, study, rows)
-        if not (targets == 0).any():
-            raise Conflict("No text is labelled no, so nothing can be learnt.", "Code a batch.")
         texts += now.documents.texts.gather(rows[rows >= 0]).to_list()
         lesson = work.Lesson(texts, targets, study.names, study.exclusive, study.seed)
         tuning_id, start = new_id(), time.monotonic()
@@ -71,7 +70,7 @@ class TuningService:
                 log_length=study.log_length,
                 codebook_version=study.codebook_version,
                 labels=len(texts),
-                cuts=[0.0 if has else None for has in now.training.has_example],
+                cuts=[0.0 if has else None for has in learnable(targets, study.exclusive)],
                 documents=len(tuned.logits),
                 device=tuned.device,
                 seconds=time.monotonic() - start,

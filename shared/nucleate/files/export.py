@@ -51,7 +51,8 @@ def _parquet(slices: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     for rows in slices:
         table = rows.to_arrow()
         writer = writer or pq.ParquetWriter(content, table.schema)
-        writer.write_table(table)
+        if len(table):  # some readers fail on a group without rows
+            writer.write_table(table)
         yield content.getvalue()
         content.seek(0)
         content.truncate()

@@ -18,7 +18,7 @@ from nucleate.problems import Refused, listed, quoted
 KEY, TEXT, REST, SKIP, COMMENT = (
     "item key",
     "text to code",
-    "no for the rest",
+    "all blank concepts",
     "skip because",
     "your comment",
 )
@@ -45,8 +45,14 @@ class Returned:
 
     place: str
     key: str
+    opening: str
     chosen: list[str]
     comment: str | None
+
+
+def opening(text: str) -> str:
+    """Enough of a text to know it again, whatever saving did to its spaces and signs."""
+    return "".join(filter(str.isalnum, text[:2_000]))[:500]
 
 
 def workbook(items: Sequence[SheetItem], codebook: Mapping[str, str], hint: str) -> bytes:
@@ -118,7 +124,9 @@ def read_returned(
             )
             comment = "\n".join(filter(None, [cells.get(SKIP), cells.get(COMMENT)])) or None
             if chosen:
-                found.append(Returned(place, cells[KEY], chosen, comment))
+                found.append(
+                    Returned(place, cells[KEY], opening(cells.get(TEXT, "")), chosen, comment)
+                )
             if len(found) > MOST_ANSWERS:
                 raise Refused(f"It has more than {MOST_ANSWERS:,} rows.", "Send it in parts.")
         own = (KEY, TEXT, REST, SKIP, COMMENT, "about ", "the text ")

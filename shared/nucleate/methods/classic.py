@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.features import Features
-from nucleate.methods.model import ABSENT, Model, with_none
+from nucleate.methods.model import ABSENT, Model, as_classes, learnable
 
 MARGIN_LOG_ODDS = 3.0  # an SVM has no probabilities, so its margin is given these log-odds
 SMOOTHING = 0.1
@@ -41,7 +41,7 @@ CLASSIC = {"svm": svm, "naive_bayes": naive_bayes}
 def _model(
     dense: Floats, terms: Rows, words: Floats, intercepts: Floats, targets: Floats, exclusive: bool
 ) -> Model:
-    cuts = np.where((targets == 1).any(axis=0), 0, np.nan).astype(np.float32)
+    cuts = np.where(learnable(targets, exclusive), 0, np.nan).astype(np.float32)
     return Model(dense, terms, words, intercepts, cuts, softmax=exclusive)
 
 
@@ -49,15 +49,13 @@ def _lines(
     line: Line, x: Any, targets: Floats, exclusive: bool, class_weights: bool
 ) -> tuple[Floats, Floats]:
     """Each class against the rest. Where they exclude each other, "none" is one more."""
-    classes = with_none(targets) if exclusive else targets
+    classes = as_classes(targets, exclusive)
     weights = np.zeros((x.shape[1], classes.shape[1]), np.float32)
     intercepts = np.full(classes.shape[1], ABSENT, np.float32)
     for k, column in enumerate(classes.T):
         known = np.flatnonzero(~np.isnan(column))
         y = column[known]
-        if y.any() and y.all():
-            intercepts[k] = -ABSENT
-        elif y.any():
+        if y.any() and not y.all():
             balanced = 0.5 / np.where(y == 1, y.mean(), 1 - y.mean())
             each = balanced if class_weights else np.ones(len(y))
             weights[:, k], intercepts[k] = line(x[known], y, each)

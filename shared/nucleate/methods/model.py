@@ -55,8 +55,19 @@ def log_odds(scores: Floats) -> Floats:
     return odds
 
 
-def with_none(targets: Floats) -> Floats:
-    """The targets of concepts that exclude each other, with "none of them" as a last column."""
-    asked = targets[:, ~np.isnan(targets).all(axis=0)]
-    none = np.where((asked == 1).any(axis=1), 0, 1 - asked.sum(axis=1))
-    return np.column_stack([targets, none])
+def as_classes(targets: Floats, exclusive: bool) -> Floats:
+    """Where concepts exclude each other, a yes is a no for all others, and "none" comes last."""
+    if not exclusive:
+        return targets
+    has_yes, is_asked = (targets == 1).any(axis=1), ~np.isnan(targets).all(axis=0)
+    is_none = (targets[:, is_asked] == 0).all(axis=1)
+    if not is_none.any():  # as after a concept is added; then some noes have to do
+        is_none = ~has_yes
+    none = np.where(has_yes, 0, np.where(is_none, 1, np.nan))
+    return np.column_stack([np.where(has_yes[:, None], targets == 1, targets), none])
+
+
+def learnable(targets: Floats, exclusive: bool) -> Mask:
+    """The concepts with both a yes and a no, which all but the default learner need."""
+    classes = as_classes(targets, exclusive)[:, : targets.shape[1]]
+    return np.asarray((classes == 1).any(axis=0) & (classes == 0).any(axis=0))

@@ -10,7 +10,7 @@ from nucleate.methods.arrays import Floats
 from nucleate.methods.classic import CLASSIC, plain
 from nucleate.methods.features import Features, Space, stack
 from nucleate.methods.learner import Evidence, Fit, fit, still_unlabelled
-from nucleate.methods.model import Model
+from nucleate.methods.model import Model, learnable
 from nucleate.modelling.snapshot import Snapshot
 from nucleate.problems import Conflict
 from nucleate.store.database import first_id
@@ -51,6 +51,7 @@ def _other_model(now: Snapshot, classifier: str) -> Model:
     name, _, option = classifier.partition(" ")
     if name == "tuned":
         return get_tuning(now.tx, now.study, option).model(now.study)
+    need_yes_and_no(now)
     rows = now.training.rows
     pasted = pasted_texts(now.tx, now.study, rows)
     if name == "svm":
@@ -95,6 +96,14 @@ def need_an_example(now: Snapshot) -> None:
         raise Conflict(
             "No concept has an example yet, so there is no model.",
             "Answer yes for a document, or paste an example. A search finds some.",
+        )
+
+
+def need_yes_and_no(now: Snapshot) -> None:
+    if not learnable(now.training.targets, now.study.exclusive).any():
+        raise Conflict(
+            "No concept has both a yes and a no, which this classifier needs.",
+            "Code a batch drawn by `random` or `strata` first, or use the default classifier.",
         )
 
 

@@ -67,7 +67,7 @@ def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -
     tunings = {f"tuned {tuning.id}": tuning for tuning in all_tunings(tx, study)}
     classifier = classifier_used(tx, made[-1].model_id) if made else classifier_of(tx, study)
     drawn_with = (
-        select(corpora.c.encoder)
+        select(corpora.c.encoder, corpora.c.pooling)
         .join(feature_sets)
         .where(
             feature_sets.c.id.in_({row.feature_set_id for row in batches}),
@@ -77,7 +77,12 @@ def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -
     return Facts(
         classifier=classifier,
         tuning=tunings.get(classifier),
-        earlier_encoders=sorted({name or "supplied vectors" for name in tx.scalars(drawn_with)}),
+        earlier_encoders=sorted(
+            {
+                f"{name} (pooling: {how})" if name else "supplied vectors"
+                for name, how in tx.execute(drawn_with)
+            }
+        ),
         study=study,
         corpus=get_corpus(tx, study.corpus_id),
         documents=documents,

@@ -52,8 +52,8 @@ def _validation(returns: Returns) -> Iterator[Block]:
     yield (
         f"Estimates with 95% intervals, from a sample of {record.size:,}. Prevalence is of "
         f"{found.items[0].prevalence.denominator}. Accuracy is of the {returns.unit}s that had no "
-        f"training label at the freeze. It was coded under version {record.meanings_version} of "
-        "the codebook."
+        f"training label at the freeze. The concepts mean what they did in version "
+        f"{record.meanings_version} of the codebook."
     )
     yield Grid(
         [

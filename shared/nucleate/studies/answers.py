@@ -86,6 +86,7 @@ def add_labels(
         )
         for row, label in zip(rows, new.labels, strict=True)
     ]
+    _check_repeats(labels)
     version = new.codebook_version or study.codebook_version
     if new.batch_id is not None:
         return add_to_batch(tx, study, account, new.batch_id, labels, version, kind)
@@ -97,6 +98,18 @@ def add_labels(
         "codebook_version": version,
     }
     return append(tx, study, account, entries_of(study, labels, **about))
+
+
+def _check_repeats(labels: Sequence[Given]) -> None:
+    said: dict[tuple[int, str, str], Answer] = {}
+    for given in labels:
+        for name, answer in given.answers.items():
+            if said.setdefault((given.row, given.coder, name), answer) != answer:
+                raise Refused(
+                    f"{quoted(given.coder)} has two answers on {quoted(given.name)} for "
+                    f"{quoted(name)}.",
+                    "If they are of different coders, give each label its `coder`.",
+                )
 
 
 def add_to_batch(

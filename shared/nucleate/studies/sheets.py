@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from sqlalchemy import Connection, func, select
 
-from nucleate.files.sheets import Returned, SheetItem, prodigy_tasks, workbook
+from nucleate.files.sheets import Returned, SheetItem, opening, prodigy_tasks, workbook
 from nucleate.problems import Conflict, Refused, listed, quoted
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
@@ -53,7 +53,7 @@ def deal(tx: Connection, study: Study, request: NewSheets) -> dict[str, list[Ass
     if strangers := [name for name in coders if name in out or not study.team.includes(name)]:
         raise Refused(f"{listed(strangers)} is not in the study's team.", "Add them to it first.")
     if not coders:
-        raise Refused("The study has no coders.", "Name them with `coders`.")
+        raise Refused("The study has no coders.", "Invite some, or name them in the call.")
     waiting = tx.scalars(select(func.count()).where(slot.study_id == study.id, is_waiting)).one()
     step, size, dealt = 1 + waiting // (TURNS * len(coders)), 0, dict[str, list[Assignment]]()
     while size < request.size and size == max(map(len, dealt.values()), default=0):
@@ -82,7 +82,12 @@ def file_for(study: Study, documents: Documents, own: Sequence[Assignment], form
 
 
 def take_back(
-    tx: Connection, study: Study, account: Account, rows: Sequence[Returned], notes: list[str]
+    tx: Connection,
+    study: Study,
+    documents: Documents,
+    account: Account,
+    rows: Sequence[Returned],
+    notes: list[str],
 ) -> Return:
     """Only what differs from a coder's earlier answers is added to the log."""
     read: dict[str, tuple[Returned, Assignment, int, dict[int, Answer]]] = {}
@@ -98,6 +103,7 @@ def take_back(
                 f"One item has different answers in {first.place} and {row.place}.",
                 "Keep one of them. Each coder needs a file of their own.",
             )
+    _check_texts(tx, documents, [(row, one) for row, one, _, _ in read.values()])
     grouped: dict[tuple[str, int], list[Given]] = defaultdict(list)
     new, changed, unfinished = 0, 0, []
     for row, one, version, answers in read.values():
@@ -121,8 +127,29 @@ def take_back(
         add_to_batch(tx, get_study(tx, study.id), account, batch_id, labels, version)
     if unfinished:
         notes = [*notes, f"Still waiting, since a concept is blank: {listed(unfinished, 10)}."]
+    if any(version < study.asked_since for _, _, version, _ in read.values()):
+        notes = [
+            *notes,
+            "The concepts have changed since this file was made. It counts as of then.",
+        ]
     coders = sorted({one.coder for _, one, _, _ in read.values()})
     return Return(coders, len(read), new, changed, notes)
+
+
+def _check_texts(
+    tx: Connection, documents: Documents, rows: Sequence[tuple[Returned, Assignment]]
+) -> None:
+    """Sorting only some columns parts the texts from their keys. A text that was edited passes."""
+    if strays := [row for row, one in rows if row.opening != opening(documents.texts[one.row])]:
+        batches = {one.batch_id for _, one in rows}
+        drawn = tx.scalars(select(slot.row).where(slot.batch_id.in_(batches))).all()
+        handed_out = set(map(opening, documents.texts.gather(list(drawn)))) - {""}
+        for row in (row for row in strays if row.opening in handed_out):
+            raise Refused(
+                f"The text in {row.place} belongs to another row's key, as after sorting only some "
+                "columns.",
+                "Undo the sort, or copy the answers into a fresh workbook. Nothing was stored.",
+            )
 
 
 def _assignment(tx: Connection, study: Study, row: Returned) -> tuple[Assignment, int]:

@@ -20,3 +20,13 @@ test_that("nested fields become columns", {
   frame <- as_frame(list(list(a = list(estimate = 1, lower = 0)), list(a = NULL)))
   expect_equal(frame, data.frame(a = c(1, NA), a_lower = c(0, NA)))
 })
+
+test_that("a column that could be two concepts, or is nearly one, is refused", {
+  expect_error(concept_columns(make.names("Pro-"), c("Pro+", "Pro-")), "could be any of")
+  expect_error(concept_columns(c("a", "Civil Right"), c("A", "Civil rights")), "close to")
+  expect_equal(concept_columns(c("text", "Pro-", "Text"), c("Pro+", "Pro-", "Text")), c(NA, 2, 3))
+})
+
+test_that("a named vector is a range, and not two values", {
+  expect_equal(to_json(list(where = list(a = c(min = 1, max = 9)))), '{"where":{"a":{"min":1,"max":9}}}')
+})

@@ -4,6 +4,7 @@ import io
 import time
 import uuid
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -138,6 +139,8 @@ def _plain(value: Any) -> Any:
         return {str(name): _plain(one) for name, one in value.items()}
     if isinstance(value, list | tuple | set | range):
         return [_plain(one) for one in value]
+    if isinstance(value, datetime) and value.time() == datetime.min.time():
+        return value.date().isoformat()
     for method in ("tolist", "to_list", "isoformat"):
         if hasattr(value, method):
             return _plain(getattr(value, method)())

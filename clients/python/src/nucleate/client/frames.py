@@ -13,11 +13,15 @@ Frames = Literal["pandas", "polars"]
 
 
 def to_arrow(frame: Frame) -> Any:
+    if len(getattr(frame, "shape", ())) == 1:
+        raise TypeError("Give a data frame, not a single column.")
     if not isinstance(frame, pd.DataFrame):
         return pa.table(frame)
     frame = frame.reset_index(drop=frame.index.name in (None, *frame.columns))
     columns = []
     for _, column in frame.items():
+        if isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype | pd.CategoricalDtype):
+            column = column.map(str, na_action="ignore").astype("string")
         try:
             columns.append(pa.array(column))
         except (pa.ArrowException, OverflowError):  # mixed kinds, as read from a spreadsheet

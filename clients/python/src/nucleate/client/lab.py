@@ -48,7 +48,7 @@ class Nucleate:
         made = self._service.post("/v1/corpora", name=name, encoder=encoder, pooling=pooling)
         try:
             return Corpus(self._service, made).append(documents, **layout)
-        except (NucleateError, OSError):
+        except Exception:
             if not self.corpus(made["id"]).record["documents"]:  # leave no empty corpus behind
                 self.call("DELETE", f"/v1/corpora/{made['id']}", name=made["name"])
             raise

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nucleate.client.answers import answered_rows, as_id
+from nucleate.client.answers import ABOUT, answered_rows, as_id
 from nucleate.client.connection import Connection, Json, given
 from nucleate.client.frames import Frame
 from nucleate.client.validation import Validation, to_code
 
-LINKS, ABOUT = ("batch_id", "search_id"), ("coder", "comment", "seconds")
+LINKS = ("batch_id", "search_id")
 
 
 class Study:
@@ -41,10 +41,14 @@ class Study:
         return to_code(self._service, drawn["items"], batch_id=drawn["id"])
 
     def label(self, answers: Frame, coder: str | None = None) -> int:
-        """Store a column for each concept, beside document_id and any batch_id or search_id."""
+        """Store a column for each concept, beside document_id and any batch_id or search_id.
+
+        `coder` is for the rows that have none in a column of that name.
+        """
         calls: dict[tuple[Any, ...], list[Json]] = defaultdict(list)
         for row, said in answered_rows(answers, self.concepts, "document_id"):
             about = {"coder": coder} | given({name: row.get(name) for name in ABOUT})
+            about["coder"] = None if about["coder"] in (None, "") else as_id(about["coder"])
             label = {"document_id": as_id(row["document_id"]), "answers": said, **about}
             calls[tuple(row.get(link) or None for link in LINKS)].append(label)
         stored = (
@@ -83,8 +87,10 @@ class Study:
         return self._service.table(f"{self.path}/label-log")
 
     def agreement(self, **sample: Any) -> Frame:
-        items = self._service.get(f"{self.path}/agreement", **sample)["items"]
-        return self._service.frame([{k: v for k, v in i.items() if k != "coders"} for i in items])
+        """On the training documents, unless a `validation_id` or `batch_id` is given."""
+        answer = self._service.get(f"{self.path}/agreement", **sample)
+        items = ({k: v for k, v in item.items() if k != "coders"} for item in answer["items"])
+        return self._service.frame([item | {"sample": answer["sample"]} for item in items])
 
     def diagnostics(self) -> Frame:
         """For each concept: whether to go on, why, and what its band chart suggests."""

@@ -1,9 +1,10 @@
 // Batches, the coders, and how well they agree.
 
-import { alertBox, button, card, choice, field, fill, form, h, interval, percent, soft, submit, table } from "../dom.js";
+import { alertBox, button, card, choice, dialog, field, fill, form, h, interval, percent, soft, submit, table } from "../dom.js";
 import { download, get, list, post, send } from "../service.js";
 
 const STRATEGIES = { auto: "Most useful to the model", strata: "By similarity, as a check", review: "Likely mistakes", random: "At random", margin: "Closest calls", diverse: "Varied close calls", find: "Likeliest examples", clusters: "A varied start" };
+const ENCODINGS = [["utf-8", "UTF-8"], ["cp1252", "Windows (cp1252)"]];
 const OVERLAPS = [["0", "None"], ["0.2", "A fifth"], ["0.5", "Half"], ["1", "All"]];
 
 export async function codingStep(context) {
@@ -84,18 +85,18 @@ function codersCard({ path, study, reload }, coders, onTeam) {
   return card("Coders", listing, form(invite, h("div.row", {}, field("A coder's name", name), h("button", {}, "Invite"))), invitation, problem);
 }
 
-function sheetsCard({ path }) {
-  const [problem, outcome] = [alertBox(), h("div", { role: "status" })];
+function sheetsCard({ path, reload }) {
+  const problem = alertBox();
   async function takeBack(values) {
     const { coders, answered, changed, notes, new: added } = await post(`${path}/returns`, values);
-    fill(outcome, soft(answered ? `${coders.join(", ")}: ${answered} texts answered, ${added} of them new and ${changed} changed. ` : "The file has no answers. ", notes.join(" ")));
+    await reload();
+    dialog("The workbook", soft(answered ? `${coders.join(", ")}: ${answered} texts answered, ${added} of them new and ${changed} changed. ` : "The file has no answers. ", notes.join(" ")));
   }
   return card(
     "Coding in Excel",
     soft("The waiting texts are shared among your coders, in one workbook each. They stay theirs until the workbook comes back."),
     button("Download the workbooks", problem, () => download(`${path}/sheets`, "workbooks.zip", {})),
-    form(takeBack, h("div.row", {}, field("A returned workbook", h("input", { name: "file", type: "file", required: true })), h("button", {}, "Take its answers"))),
-    outcome,
+    form(takeBack, h("div.row", {}, field("A returned workbook", h("input", { name: "file", type: "file", required: true })), field("If CSV, saved as", choice("encoding", ENCODINGS)), h("button", {}, "Take its answers"))),
     problem,
   );
 }
