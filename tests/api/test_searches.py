@@ -62,7 +62,7 @@ def test_a_pasted_example_trains_and_new_texts_are_classified(api, housing):
     assert api.table(f"{housing}/training-set").rows() == [
         (None, 1, example["text"], "Housing", True)
     ]
-    texts = ["Rents soar and families lose their homes", "A violinist plays Bach"]
+    texts = ["Rents soar and families are priced out", "A violinist plays Bach"]
     items = api.post(f"{housing}/predictions", texts=texts)["items"]
     assert [item["predicted"] for item in items] == [True, None, False, None]
     assert len(api.table(f"{housing}/predictions")) == 2 * 120

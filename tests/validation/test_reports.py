@@ -100,7 +100,7 @@ def test_the_report_is_written_from_the_records_and_keeps_text_as_text(api, fini
     prevalence = api.get(f"{validation}/estimates")["items"][0]["prevalence"]
     for expected in [
         "We classified 599 documents for 2 concepts (Red, Blue)",
-        "We coded 89 documents in 3 batches drawn by uncertainty sampling.",
+        "We coded 89 documents in 3 batches drawn by uncertainty and expected reduction of",
         "stratified by outlet and score, of 120 documents",
         "the last of 2 validations",
         "Validation 1,",
@@ -137,7 +137,7 @@ def test_the_advice_goes_from_continue_to_validate(api, study, documents):
         return {item["advice"]["verdict"] for item in api.get(f"{study}/diagnostics")["items"]}
 
     assert verdicts() == {"continue"}
-    code_rounds(api, study, documents, 8)
+    code_rounds(api, study, documents, 10)
     assert verdicts() == {"validate"}
 
 

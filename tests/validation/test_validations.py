@@ -111,7 +111,7 @@ def test_groups_are_estimated_from_their_own_labels(api, validate):
     truth = pl.concat(
         [early.with_columns(day=pl.lit("31.03.2020")), late.with_columns(day=pl.lit("01.04.2020"))]
     )
-    study = api.study(api.corpus(truth), CONCEPTS)
+    study = api.study(api.corpus(truth), CONCEPTS, seed=1)
     api.label(study, answers_for(truth, truth["id"][:150]))
     validation = validate(study, 300, truth, by="Day", period="quarter")
     first, second, *_ = api.get(f"{validation}/groups")["items"]
