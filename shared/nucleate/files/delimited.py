@@ -15,6 +15,7 @@ from nucleate.files.table import Layout, Row, Table
 from nucleate.problems import Refused
 
 ONE_COLUMN = "\x1f"
+GLANCE = 10 * TOP_ROWS
 SEPARATORS = ("\t", ";", ",", "|", ONE_COLUMN)
 
 
@@ -24,7 +25,7 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     def lines() -> Iterator[str]:
         return read_lines(path.open("rb"), layout.encoding)
 
-    top = list(islice(filter(str.strip, lines()), 10 * TOP_ROWS))
+    top = list(islice(filter(str.strip, lines()), GLANCE))
     spaced = [" "] if top and re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', top[0]) else []  # R's default
     separator = layout.separator or max(
         [*SEPARATORS, *spaced], key=lambda s: _merit(top, s, layout)
@@ -47,15 +48,21 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     def table(rows: Iterator[Row]) -> Table:
         return replace(grid_table(rows, layout, "line"), no_text=("", "NA"))  # as R writes it
 
-    def is_regular(reading: Callable[[], Iterator[Row]]) -> bool:
+    def is_regular(reading: Callable[[], Iterator[Row]], rows: int | None = None) -> bool:
         with suppress(Refused):
-            deque(table(reading()).slices, 0)
+            deque(table(islice(reading(), rows)).slices, 0)
             return True
         return False
 
-    if top and top[0].startswith('"') and not is_regular(as_quoted) and is_regular(as_from_r):
+    def has(mark: str) -> bool:
+        return any(mark in line for line in lines())
+
+    # The quick signs come first, so that a usual file is parsed only once.
+    may_be_from_r = top and top[0][0] == '"' and (not is_regular(as_quoted, GLANCE) or has('\\"'))
+    if may_be_from_r and not is_regular(as_quoted) and is_regular(as_from_r):
         return table(as_from_r())
-    if _may_have_bare_quotes(as_quoted(), as_bare()) and is_regular(as_bare):
+    may_be_bare = is_regular(as_bare, GLANCE) and has('"')
+    if may_be_bare and _may_have_bare_quotes(as_quoted(), as_bare()) and is_regular(as_bare):
         bare = table(as_bare())
         bare.notes.append(
             "Quotation marks were kept as part of the text, since they do not pair up."

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from xxhash import xxh3_64_intdigest
 
 from nucleate.files.formats import opened_table
 from nucleate.files.supplied_vectors import VectorWriter
@@ -162,9 +162,8 @@ def _in_full(ids: pl.Series) -> pl.Series:
 
 def _fingerprints(texts: pl.Series) -> pl.Series:
     plain = texts.str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").cast(pl.Binary)
-    digests = b"".join([blake2b(text, digest_size=8).digest() for text in plain.to_list()])
-    numbers = pl.Series(FINGERPRINT, np.frombuffer(digests, ">u8").astype(np.uint64))
-    return numbers.set(texts == "", 0)
+    digests = np.fromiter(map(xxh3_64_intdigest, plain.to_list()), np.uint64, len(plain))
+    return pl.Series(FINGERPRINT, digests).set(texts == "", 0)
 
 
 def _check_rows(documents: pl.DataFrame, table: Table, roles: _Roles) -> None:

@@ -7,6 +7,7 @@ from nucleate.files.table import Layout, Row, Table, name_key, slices_of
 from nucleate.problems import Refused, quoted
 
 TOP_ROWS = 200
+REPEATS = "Rows that repeat the header were left out."
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -37,13 +38,13 @@ def header_of(top: Sequence[Row], layout: Layout) -> int:
 
 
 def grid_table(rows: Iterable[Row], layout: Layout, place: str) -> Table:
-    rows = filled_rows(rows)
-    top = list(islice(rows, TOP_ROWS))
+    rows = iter(rows)
+    top = list(islice(filled_rows(rows), TOP_ROWS))
     if not top:
         return Table([], [])
     if not layout.header:
         columns = [str(k + 1) for k in range(len(top[0][1]))]
-        return Table(columns, slices_of(_even(chain(top, rows), columns, place)), place)
+        return Table(columns, slices_of(_body(chain(top, rows), columns, place)), place)
     start = header_of(top, layout)
     number, columns = top[start]
     notes = [f"The header is {place} {number}; what is above it was left out."] if start else []
@@ -51,18 +52,7 @@ def grid_table(rows: Iterable[Row], layout: Layout, place: str) -> Table:
     if any(cell.startswith('{"ImportId"') for _, cells in below[1:2] for cell in cells):
         notes.append("The two further header rows of a Qualtrics export were left out.")
         below = below[2:]
-    body = _even(_without_repeats(chain(below, rows), columns, notes), columns, place)
-    return Table(columns, slices_of(body), place, notes)
-
-
-def _without_repeats(rows: Iterable[Row], header: list[str], notes: list[str]) -> Iterator[Row]:
-    """Files that were joined end to end repeat their header."""
-    note = "Rows that repeat the header were left out."
-    for row in rows:
-        if row[1] != header or len(header) == 1:
-            yield row
-        elif note not in notes:
-            notes.append(note)
+    return Table(columns, slices_of(_body(chain(below, rows), columns, place, notes)), place, notes)
 
 
 def fits(cells: Sequence[str], columns: Sequence[str]) -> bool:
@@ -70,14 +60,21 @@ def fits(cells: Sequence[str], columns: Sequence[str]) -> bool:
     return not any(map(str.strip, chain(cells[len(columns) :], columns[len(cells) :])))
 
 
-def _even(rows: Iterable[Row], columns: list[str], place: str) -> Iterator[Row]:
+def _body(
+    rows: Iterable[Row], columns: list[str], place: str, notes: list[str] | None = None
+) -> Iterator[Row]:
+    """The filled rows, at the columns' width. With `notes`, joined files lose their headers."""
     width = len(columns)
-    for number, cells in rows:
-        if len(cells) == width:
-            yield number, cells
+    for row in rows:
+        number, cells = row
+        if len(cells) == width and cells[0].strip() and cells != columns:
+            yield row
+        elif cells == columns and width > 1 and notes is not None:
+            if REPEATS not in notes:
+                notes.append(REPEATS)
         elif fits(cells, columns):
-            yield number, (cells + [""] * width)[:width]
-        else:
+            yield from filled_rows([(number, (cells + [""] * width)[:width])])
+        elif _filled(cells):
             raise Refused(
                 f"The table has {width} columns, but {place} {number}, which starts with "
                 f"{quoted(cells[0])}, has {len(cells)}.",

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -103,23 +102,28 @@ def tidy(text: str) -> str:
 
 
 def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
-    """Gather rows of equal width into slices of bounded size."""
-    rows, gathered, characters = iter(rows), list[Row](), 0
+    """Gather rows of equal width into slices of bounded size.
+
+    The cells wait in one list, since a list for each row would keep the garbage collector busy.
+    """
+    rows, places, cells, characters = iter(rows), list[int](), list[str](), 0
     while some := list(islice(rows, GATHERED_ROWS)):
-        gathered += some
-        cells = chain.from_iterable(map(itemgetter(1), some))
-        characters += sum(map(len, cells)) + len(some) * len(some[0][1])
-        if len(gathered) >= SLICE_ROWS or characters > SLICE_CHARACTERS:
-            yield _slice(gathered)
-            gathered, characters = [], 0
-    if gathered:
-        yield _slice(gathered)
+        numbers, lists = zip(*some, strict=True)
+        new = list(chain.from_iterable(lists))
+        places += numbers
+        cells += new
+        characters += len("".join(new)) + len(new)
+        if len(places) >= SLICE_ROWS or characters > SLICE_CHARACTERS:
+            yield _slice(places, cells)
+            places, cells, characters = [], [], 0
+    if places:
+        yield _slice(places, cells)
 
 
-def _slice(rows: list[Row]) -> pl.DataFrame:
-    cells, width = list(chain.from_iterable(map(itemgetter(1), rows))), len(rows[0][1])
+def _slice(places: list[int], cells: list[str]) -> pl.DataFrame:
+    width = len(cells) // len(places)
     columns = (pl.Series(str(k), cells[k::width], pl.String) for k in range(width))
-    return pl.DataFrame([pl.Series(PLACE, list(map(itemgetter(0), rows))), *columns])
+    return pl.DataFrame([pl.Series(PLACE, places), *columns])
 
 
 def as_text(value: Any) -> str:
