@@ -13,6 +13,7 @@ from typing import Any
 
 from celery import Celery
 from kombu.exceptions import OperationalError
+from kombu.transport.redis import QoS
 from redis import Redis, RedisError
 
 from nucleate.jobs.payloads import LANES, Lane
@@ -39,6 +40,7 @@ SETTINGS = {
     # No timeout gives both prompt recovery and no doubles, so it is long, and the lease recovers.
     "broker_transport_options": {"visibility_timeout": 24 * 3600, "max_retries": 0, **TIMEOUTS},
 }
+QoS.restore_at_shutdown = False  # `_resend` does that, and kombu would print into the JSON log
 log = logging.getLogger(__name__)
 
 
