@@ -19,7 +19,7 @@ from nucleate.store.folder import Folder
 from nucleate.studies.exports import Export
 
 T = TypeVar("T")
-FIRST_SLICE, SLICE_BYTES = 200, 32_000_000
+FIRST_SLICE, SLICE_BYTES = 200, 4_000_000
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,18 @@ def export(slices: Iterable[pl.DataFrame], form: Format, verbatim: bool) -> Iter
 
 def _without_formulas(rows: pl.DataFrame) -> pl.DataFrame:
     names = pl.Series(rows.columns).str.replace(FORMULA, "'$1")
-    rows = rows.with_columns(pl.col(pl.String).str.replace(FORMULA, "'$1"))
+    risky = [column.name for column in rows if _may_hold_formula(column)]
+    rows = rows.with_columns(
+        rows[name].cast(pl.String).str.replace(FORMULA, "'$1") for name in risky
+    )
     return rows.rename(dict(zip(rows.columns, names, strict=True)))
+
+
+def _may_hold_formula(column: pl.Series) -> bool:
+    texts = column.dtype.categories if isinstance(column.dtype, pl.Enum) else column
+    if texts.dtype != pl.String:
+        return False
+    return texts.cast(pl.Binary).bin.get(0, null_on_oob=True).is_in(list(b"=\t\r-+@")).any()
 
 
 def _parquet(slices: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -50,7 +60,14 @@ def _parquet(slices: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     content, writer = io.BytesIO(), None
     for rows in slices:
         table = rows.to_arrow()
-        writer = writer or pq.ParquetWriter(content, table.schema)
+        choices = [name for name, kind in rows.schema.items() if kind == pl.Enum]
+        writer = writer or pq.ParquetWriter(
+            content,
+            table.schema,
+            use_dictionary=choices,
+            store_schema=not choices,  # so that readers see strings, and not factors
+            write_statistics=False,
+        )
         if len(table):  # some readers fail on a group without rows
             writer.write_table(table)
         yield content.getvalue()

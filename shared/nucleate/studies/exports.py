@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection, select, true
 
-from nucleate.methods.arrays import Rows
+from nucleate.methods.arrays import Floats, Rows
 from nucleate.store.documents import Documents
 from nucleate.store.tables import examples, validations
 from nucleate.studies.answers import pasted_texts
@@ -16,6 +16,8 @@ from nucleate.studies.labels import VOTES, as_targets, current_labels, training_
 from nucleate.studies.log import read_log
 from nucleate.studies.models import Scored
 from nucleate.studies.study import Study
+
+SOURCES = ["coder", "validation", "copy", "model"]
 
 
 @dataclass(frozen=True)
@@ -65,55 +67,56 @@ def training_labels(tx: Connection, study: Study, documents: Documents) -> Expor
 
 def predictions(tx: Connection, study: Study, documents: Documents, scored: Scored) -> Export:
     """A row for each document and concept. A copy of a coded text takes that text's label."""
-    shape = len(scored.logits), len(study.concepts)
-    validated = np.full(shape, np.nan, np.float32)
-    for validation_id in tx.scalars(
-        select(validations.c.id).filter_by(study_id=study.id).order_by("number")
-    ).all():
-        later = as_targets(current_labels(tx, study, validation_id), *shape)
-        validated = np.where(np.isnan(later), validated, later)
-    study = replace(study, log_length=scored.log_length)
+    drawn = select(validations.c.id).filter_by(study_id=study.id).order_by("number")
+    validated = [current_labels(tx, study, one) for one in tx.scalars(drawn).all()]
     count = len(scored.logits)
-    current = current_labels(tx, study)
-    coded = as_targets(current, *shape)
-    copied = training_set(current, documents.originals, study).spread(documents.originals[:count])
-    names, active = (
-        pl.Series(study.names),
-        np.array([k for k in study.active if k < scored.logits.shape[1]]),
-    )
+    study = replace(study, log_length=scored.log_length)
+    current, shape = current_labels(tx, study), (count, len(study.concepts))
+    given, sources = np.zeros(shape, bool), np.full(shape, SOURCES.index("model"), np.uint8)
+
+    def overrule(source: str, targets: Floats) -> None:
+        is_known = ~np.isnan(targets)
+        given[is_known], sources[is_known] = targets[is_known] == 1, SOURCES.index(source)
+
+    training = training_set(current, documents.originals, study)
+    overrule("copy", training.spread(documents.originals[:count]))
+    for own in validated:
+        overrule("validation", as_targets(own, *shape))
+    overrule("coder", as_targets(current, *shape))
+    active = [k for k in study.active if k < scored.logits.shape[1]]
+    names = _choices([study.names[k] for k in active])
 
     def take(positions: Rows) -> pl.DataFrame:
-        row, concept = positions // len(active), active[positions % len(active)]
-        rows, place = np.unique(row, return_inverse=True)
-        logits = np.where(documents.has_text[rows, None], scored.logits[rows], np.nan)
-        probabilities, calls = scored.model.predict(logits, study.exclusive)
-        table = pl.DataFrame(
-            {
-                "document_id": documents.ids.gather(row),
-                "concept": names.gather(concept),
-                "probability": probabilities[place, concept],
-                "predicted": calls[place, concept],
-                "coder": coded[row, concept],
-                "validation": validated[row, concept],
-                "copy": copied[row, concept],
-            },
-            nan_to_null=True,
-        ).with_columns(predicted=pl.when(pl.col("probability").is_not_null()).then("predicted"))
-        sources = {
-            "coder": pl.col("coder") == 1,
-            "validation": pl.col("validation") == 1,
-            "copy": pl.col("copy") == 1,
-            "model": pl.col("predicted"),
-        }
-        return table.select(
-            pl.exclude("coder", "validation", "copy"),
-            label=pl.coalesce(sources.values()),
-            source=pl.coalesce(
-                pl.when(call.is_not_null()).then(pl.lit(name)) for name, call in sources.items()
-            ),
+        row, concept = np.divmod(positions, len(active))
+        rows = slice(row.min(initial=count), row.max(initial=0) + 1)
+        logits = np.where(documents.has_text[:count][rows, None], scored.logits[rows], np.nan)
+        cells = positions - int(rows.start) * len(active)
+        probability, call, label, source = (
+            values[:, active].ravel()[cells]
+            for values in (
+                *scored.model.predict(logits, study.exclusive),
+                given[rows],
+                sources[rows],
+            )
+        )
+        by_model = source == SOURCES.index("model")
+        has_call = pl.lit(pl.Series(~np.isnan(probability)))
+        has_label = has_call | pl.Series(~by_model)
+        return pl.select(
+            document_id=documents.ids.gather(row),
+            concept=names.gather(concept),
+            probability=pl.Series(probability, nan_to_null=True),
+            predicted=pl.when(has_call).then(pl.Series(call)),
+            label=pl.when(has_label).then(pl.Series(label | by_model & call)),
+            source=pl.when(has_label).then(_choices(SOURCES).gather(source)),
         )
 
     return Export(count * len(active), take)
+
+
+def _choices(names: list[str]) -> pl.Series:
+    """Far quicker to repeat and to write than strings are."""
+    return pl.Series(names, dtype=pl.Enum(names))
 
 
 def classified(predicted: Export, documents: Documents, concepts: int) -> Export:
