@@ -102,10 +102,7 @@ def tidy(text: str) -> str:
 
 
 def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
-    """Gather rows of equal width into slices of bounded size.
-
-    The cells wait in one list, since a list for each row would keep the garbage collector busy.
-    """
+    """Gather rows of equal width into slices of bounded size."""
     rows, places, cells, characters = iter(rows), list[int](), list[str](), 0
     while some := list(islice(rows, GATHERED_ROWS)):
         numbers, lists = zip(*some, strict=True)
