@@ -18,6 +18,7 @@ from benchmarks.embedded import CACHE
 from benchmarks.replaying import row
 from benchmarks.studies import corpora_option
 from nucleate.encoders.choice import ENGLISH, Hardware
+from nucleate.encoders.compiled import ov
 from nucleate.encoders.encoder import load_encoder
 from nucleate.encoders.hub import locate
 
@@ -50,9 +51,10 @@ print(min(seconds))
 
 
 def matrix_rate():
-    """Operations a second, of large products in bfloat16 or float32, whichever is quicker."""
-    rates = []
-    for kind in (torch.bfloat16, torch.float32) * 3:
+    """Operations a second, of large products in bfloat16 where the processor has it."""
+    has_bfloat16 = "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    kind, rates = torch.bfloat16 if has_bfloat16 else torch.float32, []
+    for _ in range(4):
         square, start = torch.ones(3072, 3072, dtype=kind), time.perf_counter()
         square @ square
         rates.append(2 * 3072**3 / (time.perf_counter() - start))
