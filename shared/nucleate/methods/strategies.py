@@ -128,10 +128,13 @@ def strata_of(pool: Pool, concept: int, wanted: Mask, size: int) -> list[Stratum
     edges = pool.edges
     if edges is None:
         reach = max(int(FITTED_REACH * wanted.sum()), BANDS * max(1, size))
-        _, similarities = pool.similar(concept, wanted, reach, None)
-        if not len(similarities):
+        # The lowest edge is rounded down. A quarter more mostly covers that, and saves a query.
+        rows, similarities = pool.similar(concept, wanted, reach + reach // 4, None)
+        if not len(rows):
             return []
-        edges = fitted_edges(similarities)
+        edges = fitted_edges(similarities[:reach])
+        if similarities[-1] < edges[0]:
+            return cut(rows, similarities, edges)
     return cut(*pool.similar(concept, wanted, len(wanted), min(edges)), edges)
 
 
