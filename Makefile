@@ -12,7 +12,8 @@ test: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest $(TESTS) --ignore tests/browser --ignore tests/cluster --ignore tests/integrations
+	$(BIN)/pytest $(TESTS) -n 2 --dist loadfile \
+		--ignore tests/browser --ignore tests/cluster --ignore tests/integrations
 
 test-browser: install
 	$(BIN)/pytest tests/browser

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ from nucleate.problems import Conflict
 from nucleate.store import database
 from nucleate.store.database import Database
 from nucleate.store.tables import metadata
+from tests.servers import TOOLS
 from tests.serving import new_database
 
 
@@ -35,6 +37,8 @@ def test_a_migration_takes_a_backup_first_and_an_older_version_refuses_its_resul
         "def upgrade():\n    op.drop_table('requests')\n"
     )
     with monkeypatch.context() as patch:
+        for programs in TOOLS.glob("cluster/conda/bin"):  # pg_dump must be as new as the server
+            patch.setenv("PATH", str(programs), prepend=os.pathsep)
         patch.setattr(database, "MIGRATIONS", later)
         migrated.migrate()
     assert b"pk_requests" in (tmp_path / f"nucleate.{head}.backup").read_bytes()
