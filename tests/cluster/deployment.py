@@ -22,7 +22,7 @@ def qdrant(folder, stack):
 
 
 class Deployment(Client):
-    patience = 100
+    patience = 300
 
     def __init__(self, folder, stack, services):
         self.logs, self.folder, self.stack = folder, folder / "data", stack
