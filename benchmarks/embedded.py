@@ -14,7 +14,7 @@ CACHE = Settings().model_cache
 
 
 def embed(texts, encoder=ENGLISH, pooling="windows"):
-    model = load_encoder(encoder, locate(encoder, None)[1], Hardware(CACHE))
+    model = load_encoder(encoder, locate(encoder, None)[1], None, Hardware(CACHE))
     parts = [model.embed(texts[k : k + 2000], pooling) for k in range(0, len(texts), 2000)]
     return np.vstack(parts)
 

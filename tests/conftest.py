@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    os.environ["NUCLEATE_STRONGER"] = "false"  # it would take the cores from the other tests
     os.environ["PYTHONWARNINGS"] = ",".join(config.getini("filterwarnings"))
 
 

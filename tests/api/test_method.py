@@ -89,3 +89,18 @@ def test_a_study_moves_to_another_encoder_with_its_labels(api, corpus):
     assert not api.table(f"{study}/predictions").equals(predictions)
     assert not set(ids_of(api.post(f"{study}/batches", size=30))) & set(ids_of(batch))
     assert "drawn with supplied vectors" in api.call("GET", f"{study}/report.md").text
+
+
+@pytest.mark.parametrize("classifier", ["ridge", "svm"])
+def test_a_lead_can_ask_for_more_recall_and_a_validation_keeps_its_choice(
+    api, corpus, documents, classifier
+):
+    study = api.study(corpus, CONCEPTS, exclusive=True, method={"classifier": classifier})
+    api.label(study, answers_for(documents, documents["id"][:200]))
+    frozen = f"{study}/validations/{api.post(f'{study}/validations', size=30)['id']}/predictions"
+    usual, counts = api.table(f"{study}/predictions")["predicted"].sum(), []
+    for weight in (0.2, 5):
+        api.call("PUT", f"{study}/method", json={"classifier": classifier, "recall_weight": weight})
+        counts.append(api.table(f"{study}/predictions")["predicted"].sum())
+    assert counts[0] < usual < counts[1]
+    assert api.table(frozen)["predicted"].sum() == usual

@@ -71,7 +71,7 @@ def test_a_gpu_that_torch_cannot_use_gives_way_to_the_cpu_with_a_note(
     failing_gpu, error, is_available
 ):
     failing_gpu(error, is_available)
-    *_, report = load_engine(ENGLISH, *locate(ENGLISH, None), on("auto"))
+    *_, report = load_engine(ENGLISH, *locate(ENGLISH, None), None, on("auto"))
     assert report.engine == "openvino"
     assert f"cannot use the GPU ({str(error).splitlines()[0]})" in report.engine_note
 

@@ -8,7 +8,7 @@ from sentence_transformers import SentenceTransformer
 
 from nucleate.cli.settings import Settings
 from nucleate.encoders import engines
-from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, EngineReport, Hardware
+from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, STRONGER, EngineReport, Hardware
 from nucleate.encoders.encoder import load_encoder
 from nucleate.encoders.hub import locate
 from nucleate.encoders.language import language_of
@@ -22,8 +22,9 @@ OIL = "Crude oil leaked from the tanker and fouled the beaches. "
 TEXTS = [CAKE, "Hi", SPORT * 40 + OIL * 40, "Ünïcödé 🙂 " * 9]
 
 
-def load(name, cache=None):
-    return load_encoder(name, locate(name, None)[1], Hardware(cache or Settings().model_cache))
+def load(name, cache=None, precision="half"):
+    hardware = Hardware(cache or Settings().model_cache)
+    return load_encoder(name, locate(name, None)[1], precision, hardware)
 
 
 @pytest.fixture(scope="module")
@@ -48,18 +49,47 @@ def test_the_vector_printed_in_the_first_paper_is_reproduced(encoder):
     assert encoder.embed([CAKE], "windows")[0, :4] == pytest.approx(printed, abs=2e-3)
 
 
-@pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL, "sentence-transformers/all-mpnet-base-v2"])
+@pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL, STRONGER[ENGLISH]])
 def test_the_tuned_path_gives_sentence_transformers_vectors(name):
     encoder, reference = load(name), SentenceTransformer(str(locate(name, None)[0]), device="cpu")
-    assert encoder.report == EngineReport("openvino", None)
-    assert np.vecdot(encoder.embed(TEXTS, "truncate"), unit(reference.encode(TEXTS))).min() > 0.999
+    assert encoder.report == EngineReport("openvino", None, "half")
+    expected = unit(reference.encode(TEXTS, prompt=encoder.card.document_prompt))
+    assert np.vecdot(encoder.embed(TEXTS, "truncate"), expected).min() > 0.999
+    quick = load(name, precision=None)
+    assert quick.report == EngineReport("openvino", None, "int8")
+    assert np.vecdot(quick.embed(TEXTS, "truncate"), expected).min() > 0.97
+
+
+def test_full_precision_gives_the_very_vectors(reference):
+    vectors = load(ENGLISH, precision="full").embed(TEXTS, "truncate")
+    assert vectors == pytest.approx(reference.encode(TEXTS), abs=1e-5)
+
+
+def test_int8_that_gives_other_vectors_is_passed_over_with_a_note(monkeypatch):
+    monkeypatch.setattr(engines, "MIN_COSINE", engines.MIN_COSINE | {"int8": 0.99999})
+    report = engines.load_engine(ENGLISH, *locate(ENGLISH, None), None, Settings().hardware).report
+    assert report.precision == "half"
+    assert "int8 precision is passed over" in report.engine_note
+
+
+@pytest.mark.parametrize(("precision", "least"), [(None, 0.9995), ("full", 0.999999)])
+def test_the_path_for_gpus_gives_the_same_vectors_on_a_cpu(
+    monkeypatch, reference, precision, least
+):
+    monkeypatch.setattr(engines, "has_gpu", lambda _: True)
+    monkeypatch.setattr("nucleate.encoders.batching.SLICE", 3)
+    hardware = Hardware(Settings().model_cache)
+    engine, _, report = engines.load_engine(ENGLISH, *locate(ENGLISH, None), precision, hardware)
+    assert report == EngineReport("torch", None, precision or "half")
+    engine.tokens.size = 300
+    assert np.vecdot(unit(engine.encode(TEXTS * 2)), reference.encode(TEXTS * 2)).min() > least
 
 
 def test_a_failed_conversion_gives_its_reason_and_is_retried_after_an_upgrade(
     tmp_path, monkeypatch
 ):
     def report():
-        return engines.load_engine(ENGLISH, *locate(ENGLISH, None), Hardware(tmp_path))[2]
+        return engines.load_engine(ENGLISH, *locate(ENGLISH, None), "half", Hardware(tmp_path))[2]
 
     with monkeypatch.context() as patch:
         patch.delattr("torch.export.export")
@@ -68,7 +98,7 @@ def test_a_failed_conversion_gives_its_reason_and_is_retried_after_an_upgrade(
     assert "has no attribute 'export'" in failed.engine_note
     assert report() == failed
     monkeypatch.setattr(engines, "version", lambda _library: "a later one")
-    assert report() == EngineReport("openvino", None)
+    assert report() == EngineReport("openvino", None, "half")
 
 
 def test_windows_read_the_whole_text_and_truncation_does_not(encoder):
@@ -123,6 +153,9 @@ def test_a_models_own_code_never_runs(local_model, tmp_path):
 
 def test_openvino_has_no_way_to_report_home():
     assert sys.modules["openvino.tools.ovc.telemetry_utils"].tm.__name__.endswith("telemetry_stub")
+    from nucleate.encoders.quantization import nncf
+
+    assert type(nncf.telemetry.telemetry).__name__ == "NNCFTelemetryStub"
 
 
 @pytest.mark.parametrize(

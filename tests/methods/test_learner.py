@@ -8,6 +8,7 @@ from nucleate.methods import learner, ridge
 from nucleate.methods.arrays import unit
 from nucleate.methods.calibration import best_threshold, calibrate
 from nucleate.methods.features import _largest, fit_space, plain
+from nucleate.methods.joining import Joiner
 from nucleate.methods.words import Vocabulary
 from tests.planted import f1, planted
 
@@ -103,11 +104,65 @@ def test_the_quick_search_finds_the_exact_neighbours(width):
 
 def test_words_are_weighted_as_scikit_learn_does(documents):
     texts = documents["text"][:200]
-    ours = Vocabulary.of(texts).transform(texts)
+    ours = Vocabulary.fit(texts)[1]
     theirs = TfidfVectorizer(sublinear_tf=True, min_df=2).fit_transform(texts)
     assert (ours @ ours.T).toarray() == pytest.approx((theirs @ theirs.T).toarray(), abs=1e-5)
 
 
 def test_scripts_without_spaces_give_pairs_of_characters():
-    terms = Vocabulary.of(pl.Series(["环境污染 Immigration", "治理污染immigrants"])).terms
+    terms = Vocabulary.fit(pl.Series(["环境污染 Immigration", "治理污染immigrants"]))[0].terms
     assert set(terms) == {"污", "染", "污染", "immig"}
+
+
+def test_finding_most_positives_does_not_silence_the_model_about_the_rest():
+    recalls = []
+    for seed in range(6):
+        documents = planted(3000, (0.05, 0.05), seed, noise=0.36)
+        _, probabilities, true = learn(documents, np.arange(600))
+        found = np.union1d(np.arange(600), np.argsort(-probabilities)[:300])
+        predicted, _, _ = learn(documents, found)
+        left = np.setdiff1d(np.flatnonzero(true), found)
+        recalls.append(predicted[left].mean())
+    assert np.mean(recalls) > 0.05
+
+
+def joined(documents, stronger, read=slice(None)):
+    first, known = vectors_of(documents), np.zeros_like(stronger)
+    known[read] = stronger[read]
+    joiner = Joiner.fit(first[read], known[read])
+    return fit_space(documents["text"], joiner.join(np.hstack([first, known])), joiner)[1]
+
+
+def fit_on(features, true, rows):
+    everyone = np.ones(len(features), bool)
+    unlabelled = learner.still_unlabelled(everyone, np.arange(len(features)), rows)
+    seen = features[rows], true[rows, None].astype(float), features[rows[:0]]
+    return learner.fit(learner.Evidence(features, everyone, unlabelled, *seen), seed=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_stronger_encoder_is_used_unless_the_labels_speak_against_it(seed):
+    documents = planted(1500, (0.2, 0.05), seed)
+    true, rng = (documents["truth"] == "Red").to_numpy(), np.random.default_rng(seed)
+    useless = unit(rng.normal(size=(1500, 64)).astype(np.float32))
+    useful = vectors_of(planted(1500, (0.2, 0.05), seed, noise=0.1))
+    for stronger, is_used in ((useless, False), (useful, True)):
+        features = joined(documents, stronger)
+        model, logits, _ = fit_on(features, true, np.arange(400))
+        assert model.dense[-features.stronger :].any() == is_used
+        assert f1(logits[400:, 0] > model.thresholds[0], true[400:]) > 0.8
+
+
+def test_texts_that_the_stronger_encoder_has_not_read_are_classified_by_the_first(documents):
+    true, stronger = (documents["truth"] == "Red").to_numpy(), vectors_of(planted(noise=0.1))
+    model, logits, _ = fit_on(joined(documents, stronger, slice(800)), true, np.arange(400))
+    alone, _, _ = learn(documents, np.arange(400))
+    assert f1(logits[800:, 0] > model.thresholds[0], true[800:]) > f1(alone[800:], true[800:]) - 0.1
+
+
+def test_texts_without_a_vector_are_placed_by_their_words(documents):
+    texts, vectors = documents["text"] + " " + documents["truth"], vectors_of(documents)
+    vectors[500:] = 0
+    dense, true = fit_space(texts, vectors)[1].dense, (documents["truth"] == "Red").to_numpy()
+    similarity = dense[500:] @ dense[:500][true[:500]].mean(axis=0)
+    assert true[500:][np.argsort(-similarity)[:20]].mean() > 0.8

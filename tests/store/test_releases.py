@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 from alembic import command
 from alembic.config import Config
@@ -68,7 +69,17 @@ def upgraded(request, tmp_path_factory):
 
 def test_a_released_folder_gives_the_answers_that_it_gave(upgraded):
     for path, then in upgraded.said.items():
-        if (
+        if path.endswith("/predictions"):  # a study's own model is refitted by today's learner
+            old, new = (
+                pl.DataFrame(one["items"]) for one in (then, upgraded.get(path, limit=10_000))
+            )
+            coded = [
+                one.filter(pl.col("source") != "model").drop("probability", "predicted")
+                for one in (old, new)
+            ]
+            assert coded[0].equals(coded[1])
+            assert (old["predicted"] != new["predicted"]).sum() <= 1 + len(old) / 20
+        elif (
             not path.endswith("/estimates")
             or upgraded.get(path.split("/validations")[0])["name"] == "tidy"
         ):

@@ -7,6 +7,7 @@
 #' @param name What the corpus is called.
 #' @param encoder A sentence-transformers model; by default one is chosen by language.
 #' @param pooling `"windows"`, `"sentences"` or `"truncate"`.
+#' @param precision `"int8"`, `"half"` or `"full"`; by default the fastest.
 #' @param ... The layout, such as `text_column = "body"` or `encoding = "cp1252"`.
 #' @param service From [nuc_connect()].
 #' @param corpus From `nuc_import()` or [nuc_corpus()].
@@ -17,8 +18,11 @@
 #' corpus <- nuc_import(news, "Headlines", text_column = "headline")
 #' }
 nuc_import <- function(documents, name, ..., encoder = NULL, pooling = NULL,
-                       service = nuc_connect()) {
-  made <- post_json(service, "/v1/corpora", name = name, encoder = encoder, pooling = pooling)
+                       precision = NULL, service = nuc_connect()) {
+  made <- post_json(
+    service, "/v1/corpora",
+    name = name, encoder = encoder, pooling = pooling, precision = precision
+  )
   corpus <- new_record(service, made, "corpus")
   withCallingHandlers(nuc_append(corpus, documents, ...), nucleate_error = function(error) {
     # Leave no empty corpus behind.

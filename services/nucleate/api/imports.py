@@ -15,7 +15,7 @@ from nucleate.api.errors import MAX_UPLOAD_BYTES
 from nucleate.api.jobs import Job
 from nucleate.api.pages import Page, Paging
 from nucleate.api.uploads import TableUpload
-from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, Pooling
+from nucleate.encoders.choice import DEFAULTS, Pooling, Precision
 from nucleate.files.table import Layout
 from nucleate.jobs.queues import Payload
 from nucleate.problems import Conflict
@@ -55,6 +55,7 @@ class NewUnits(Body):
 class NewEncoding(Body):
     encoder: Query
     pooling: Pooling = "windows"
+    precision: Precision | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def list_imports(call: Caller, corpus_id: FromPath[str], window: Paging) -> Page
 
 @post("/embeddings", status_code=202, sync_to_thread=True)
 def resume_embedding(call: Caller, corpus_id: FromPath[str]) -> Job:
-    """Embed the documents that a cancelled or failed import left without vectors."""
+    """Embed what a cancelled or failed job left without vectors, of either encoder."""
     job = EmbedCorpus(subject=corpus_id)
     return Job.of(call.start(job, lambda tx: (call.corpus(tx, corpus_id).lab, job)))
 
@@ -115,7 +116,8 @@ def split_corpus(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewUnits
 
     def make(tx: Connection) -> tuple[str, Payload]:
         whole = _filled(call.corpus(tx, corpus_id))
-        link = {"unit": data.unit, "parent_id": whole.id, "revision": whole.revision}
+        same = ("revision", "precision", "encoder_named", "language")
+        link = {"unit": data.unit, "parent_id": whole.id} | {k: getattr(whole, k) for k in same}
         name = f"{whole.name} ({data.unit}s)"
         units = create_corpus(tx, whole.lab, name, whole.encoder, whole.pooling, **link)
         return whole.lab, SplitCorpus(subject=units, import_id=new_import_id(units))
@@ -126,13 +128,15 @@ def split_corpus(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewUnits
 @post("/encodings", status_code=202, sync_to_thread=True)
 def embed_anew(call: Caller, corpus_id: FromPath[str], data: JSONBody[NewEncoding]) -> Job:
     """Make a new corpus of the same documents with another encoder. Studies can move to it."""
-    call.check_model(data.encoder, ENGLISH, MULTILINGUAL)
+    call.check_model(data.encoder, *DEFAULTS)
 
     def make(tx: Connection) -> tuple[str, Payload]:
         old = _filled(call.corpus(tx, corpus_id))
         name = f"{old.name} ({data.encoder.rpartition('/')[2]}, {data.pooling})"
         same = {"unit": old.unit, "parent_id": old.parent_id, "language": old.language}
-        new = create_corpus(tx, old.lab, name, data.encoder, data.pooling, **same)
+        new = create_corpus(
+            tx, old.lab, name, data.encoder, data.pooling, precision=data.precision, **same
+        )
         return old.lab, CopyCorpus(subject=new, source=old.id)
 
     return Job.of(call.start(data, make))

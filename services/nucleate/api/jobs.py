@@ -20,7 +20,10 @@ MAY_DEFER = {"may_defer": True}
 
 @dataclass(frozen=True)
 class Job:
-    """`progress` goes from 0 to 1. Once the job is done, its result is at `result_url`."""
+    """`progress` goes from 0 to 1. Once the job is done, its result is at `result_url`.
+
+    `waits_for` is the job that must end first, such as the embedding of the whole corpus.
+    """
 
     id: str
     kind: str
@@ -29,11 +32,15 @@ class Job:
     progress: float
     error: ProblemDetails | None
     result_url: str | None
+    waits_for: str | None
 
     @classmethod
     def of(cls, job: table.Job) -> Self:
         error = ProblemDetails.of(job.problem()) if job.state in ("failed", "cancelled") else None
-        return cls(job.id, job.kind, job.subject, job.state, job.progress, error, job.result_url)
+        other = job.waits_for if job.state == "queued" else None
+        return cls(
+            job.id, job.kind, job.subject, job.state, job.progress, error, job.result_url, other
+        )
 
 
 def answer_deferred(_request: Request[Any, Any, Any], deferred: Deferred) -> Response[Job]:

@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     lab_gigabytes: Annotated[float, Field(gt=0)] | None = None
     lab_jobs: Annotated[int, Field(ge=1)] = 100
     encoders: str = ""
+    stronger: bool = True
     model_cache: Path = user_cache_path("nucleate", appauthor=False)
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     gpu_gigabytes: Annotated[float, Field(gt=0)] | None = None
@@ -47,9 +48,12 @@ class Settings(BaseSettings):
         return [getattr(self, name) for name in names]
 
     def alone(self) -> Settings:
-        """For a service of its own, which must not touch an installation's records."""
+        """For a short-lived service, which must not touch an installation's records."""
         return Settings.model_construct(
-            model_cache=self.model_cache, device=self.device, gpu_gigabytes=self.gpu_gigabytes
+            model_cache=self.model_cache,
+            device=self.device,
+            gpu_gigabytes=self.gpu_gigabytes,
+            stronger=False,
         )
 
 

@@ -97,8 +97,10 @@ def handlers_of(
     stack.enter_context(threadpool_limits(1, "blas"))
     parts: list[object]
     if service == "embedding":
-        embedding = stack.enter_context(closing(EmbeddingService(store, index, settings.hardware)))
-        parts = [embedding, embedding.embedder]
+        embedding = stack.enter_context(
+            closing(EmbeddingService(store, index, settings.hardware, settings.stronger))
+        )
+        parts = [embedding, embedding.embedder, embedding.strengthener]
     elif service == "training":
         tuning = stack.enter_context(closing(TuningService(store, settings.hardware)))
         parts = [tuning, ValidationService(store)]

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import select
 
 from nucleate.embedding.work import Encoders
-from nucleate.encoders.choice import ENGLISH, default_encoder
+from nucleate.encoders.choice import ENGLISH, STRONGER, default_encoder
 from nucleate.encoders.language import language_of
 from nucleate.files.documents import Existing, convert
 from nucleate.jobs.child import Child
@@ -66,7 +66,7 @@ class Importer:
         folder = self.store.folder
         upload = folder.uploads / job.import_id
         new = self.child.call(convert, upload, job.filename, job.layout, existing, draft, vectors)
-        rows = range(corpus.documents, corpus.documents + new.documents)
+        rows = corpus.documents + np.arange(new.documents)
         supplied = Chunk(rows, vectors).read(new.dimensions) if new.dimensions else None
         corpus = self._with_encoder(corpus, Documents([draft], []), supplied)
         del supplied  # its mapping would keep Windows from moving the file
@@ -75,16 +75,20 @@ class Importer:
         if new.dimensions:
             folder.keep(vectors, folder.vectors(corpus.id, job.import_id))
         with run.commit() as tx:
-            if get_corpus(tx, corpus.id).documents != rows.start:
+            if get_corpus(tx, corpus.id).documents != corpus.documents:
                 raise Later
             file = job.model_dump(include={"filename", "sha256", "layout"})
-            place = {"corpus_id": corpus.id, "first_row": rows.start, "documents": new.documents}
+            place = {
+                "corpus_id": corpus.id,
+                "first_row": corpus.documents,
+                "documents": new.documents,
+            }
             insert(tx, imports, id=job.import_id, notes=new.notes, **file, **place)
-            chosen = ("encoder", "revision", "language", "dimensions")
+            chosen = ("encoder", "revision", "language", "dimensions", "precision")
             update_corpus(
                 tx,
                 corpus.id,
-                documents=rows.stop,
+                documents=corpus.documents + new.documents,
                 empty=corpus.empty + new.empty,
                 columns=list(dict.fromkeys(corpus.columns + new.columns)),
                 **{name: getattr(corpus, name) for name in chosen},
@@ -113,7 +117,12 @@ class Importer:
                 raise Conflict("A file was imported into the new corpus first.", "Ask again.")
             tx.execute(imports.insert(), copies)
             update_corpus(
-                tx, corpus.id, revision=corpus.revision, dimensions=corpus.dimensions, **same
+                tx,
+                corpus.id,
+                revision=corpus.revision,
+                dimensions=corpus.dimensions,
+                precision=corpus.precision,
+                **same,
             )
 
     def _check_room(self, corpus: Corpus, documents: int, size: int) -> None:
@@ -126,7 +135,7 @@ class Importer:
     def _with_encoder(self, corpus: Corpus, new: Documents, supplied: Floats | None) -> Corpus:
         """Choose the encoder, and refuse documents that it does not suit, before any is stored."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(new.has_text))
-        if supplied is None and not corpus.encoder_named:
+        if supplied is None and not corpus.encoder_named and not corpus.parent_id:
             corpus = self._by_language(corpus, new.texts.gather(rows[:LANGUAGE_SAMPLE]).to_list())
         if supplied is not None and corpus.encoder is None:
             _check_dimensions(supplied, corpus.dimensions or supplied.shape[1])
@@ -135,6 +144,10 @@ class Importer:
             corpus = replace(
                 corpus, revision=self.child.call(self.encoders.revision, corpus.encoder)
             )
+        if corpus.precision is None:  # others' vectors are best met by the model's own
+            asked = replace(corpus.encoding(), precision=None if supplied is None else "half")
+            report = self.child.call(self.encoders.engine, asked)
+            corpus = replace(corpus, precision=report.precision)
         rows = rows[: 1 if supplied is None else VECTOR_SAMPLE]
         own = self.child.call(
             self.encoders.embed, corpus.encoding(), new.texts.gather(rows).to_list()
@@ -155,7 +168,7 @@ class Importer:
                 "Name their column with vector_column.",
             )
         language = self.child.call(language_of, sample)
-        if corpus.encoder == ENGLISH and language != "en":
+        if corpus.encoder in (ENGLISH, STRONGER[ENGLISH]) and language != "en":
             raise Refused(
                 f"The corpus was given an English encoder, but this file has much text in "
                 f"{quoted(language)}.",
@@ -163,7 +176,8 @@ class Importer:
             )
         if corpus.encoder:
             return corpus
-        return replace(corpus, language=language, encoder=default_encoder(language))
+        encoder = default_encoder(language, self.child.call(self.encoders.has_gpu))
+        return replace(corpus, language=language, encoder=encoder)
 
 
 def _check_dimensions(supplied: Floats, dimensions: int) -> None:

@@ -1,32 +1,31 @@
 """The embedding service's handlers."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection
 
 from nucleate.embedding.chunks import Embedder
 from nucleate.embedding.erasing import erase
 from nucleate.embedding.importing import Importer
+from nucleate.embedding.preparing import Preparer
+from nucleate.embedding.strengthening import Strengthener
 from nucleate.embedding.work import Encoders, split
-from nucleate.encoders.choice import Hardware
+from nucleate.encoders.choice import STRONGER, Hardware, Precision
 from nucleate.files.table import Layout
 from nucleate.jobs.child import Child
 from nucleate.jobs.running import Later, Run
-from nucleate.jobs.table import reservations
+from nucleate.jobs.table import active_job, reservations
 from nucleate.methods.features import VERSION
 from nucleate.problems import Conflict
 from nucleate.store.access import Store
-from nucleate.store.corpora import Corpus, get_corpus
+from nucleate.store.corpora import Corpus, Stronger, get_corpus, update_corpus
 from nucleate.store.documents import open_documents
 from nucleate.store.feature_sets import (
-    drop_outdated,
     get_feature_set,
     latest_feature_set,
-    write_feature_set,
 )
 from nucleate.store.mapped import release
-from nucleate.store.tables import feature_sets, new_id
-from nucleate.store.text_vectors import store_vectors
+from nucleate.store.text_vectors import role_of, store_vectors
 from nucleate.store.vector_files import open_vectors
 from nucleate.tasks.payloads import (
     CopyCorpus,
@@ -37,6 +36,7 @@ from nucleate.tasks.payloads import (
     PrepareFeatures,
     RebuildFeatures,
     SplitCorpus,
+    Strengthen,
 )
 from nucleate.vectors.index import Index
 
@@ -45,16 +45,18 @@ INDEX_STEP = 20_000
 
 
 class EmbeddingService:
-    def __init__(self, store: Store, index: Index, hardware: Hardware) -> None:
+    def __init__(self, store: Store, index: Index, hardware: Hardware, strengthens: bool) -> None:
         self.database, self.folder, self.index = store.database, store.folder, index
         self.bulk, self.bulk_encoders = Child(niceness=5), Encoders(hardware)
         self.quick, self.quick_encoders = Child(), Encoders(replace(hardware, device="cpu"))
         self.store, self.embedder = store, Embedder(store, self.bulk, self.bulk_encoders)
         self.importer = Importer(store, self.bulk, self.bulk_encoders)
+        self.strengthener = Strengthener(store, Child(niceness=19), self.bulk_encoders)
+        self.preparer, self.strengthens = Preparer(store, self.bulk), strengthens
 
     def close(self) -> None:
-        self.bulk.close()
-        self.quick.close()
+        for child in (self.bulk, self.quick, self.strengthener.child):
+            child.close()
 
     def erase(self, job: Erase, run: Run) -> None:
         erase(self.store, self.index, job, run)
@@ -82,23 +84,21 @@ class EmbeddingService:
         with run.commit() as tx:
             corpus = get_corpus(tx, job.subject)
             latest = latest_feature_set(tx, self.folder, corpus.id)
-            if latest and latest.documents >= job.documents:
-                return run.done(tx, corpus.url)
             _reserve_features(tx, corpus.id, run)
-        self._write_features(corpus, set_id := new_id(), job.documents)
+        if not latest or latest.documents < job.documents:
+            self.preparer.add(corpus.id, job.documents, run)
         with run.commit() as tx:
-            made = {"corpus_id": corpus.id, "version": VERSION, "documents": job.documents}
-            tx.execute(feature_sets.insert().values(id=set_id, **made))
             run.submit(tx, IndexCorpus(subject=corpus.id))
+            if self.strengthens:
+                _start_stronger(tx, get_corpus(tx, corpus.id), run)
             run.done(tx, corpus.url)
-        with self.database.read() as tx:
-            return drop_outdated(tx, self.folder, corpus.id)
 
     def rebuild_features(self, job: RebuildFeatures, run: Run) -> None:
         with run.commit() as tx:
             corpus = get_corpus(tx, job.subject)
             wanted = get_feature_set(tx, self.folder, job.feature_set_id)
             _reserve_features(tx, corpus.id, run)
+            given = self.preparer.ingredients(tx, corpus, wanted.documents, wanted.stronger)
         if not wanted.is_whole:
             if wanted.version != VERSION:
                 raise Conflict(
@@ -106,16 +106,9 @@ class EmbeddingService:
                     "Make a new validation, or take the predictions of the study's present model.",
                 )
             release(wanted.path)
-            self._write_features(corpus, wanted.id, wanted.documents)
+            self.preparer.write(given, wanted.id)
         with run.commit() as tx:
             run.done(tx, corpus.url)
-
-    def _write_features(self, corpus: Corpus, set_id: str, documents: int) -> None:
-        with self.database.read() as tx:
-            parts = list(open_documents(tx, self.folder, corpus).paths)
-            vectors = open_vectors(tx, self.folder, corpus)
-        with self.folder.creating_folder(self.folder.feature_set(corpus.id, set_id)) as draft:
-            self.bulk.call(write_feature_set, parts, vectors, documents, draft)
 
     def index_corpus(self, job: IndexCorpus, run: Run) -> None:
         """Else the first search would have to."""
@@ -136,12 +129,26 @@ class EmbeddingService:
     def encode_texts(self, job: EncodeTexts, run: Run) -> None:
         with self.database.read() as tx:
             corpus = get_corpus(tx, job.subject)
+        role = role_of(job.as_query, job.by_stronger)
+        source = corpus.stronger if job.by_stronger and corpus.stronger else corpus
         vectors = self.quick.call(
-            self.quick_encoders.embed, corpus.encoding(), job.texts, job.as_query
+            self.quick_encoders.embed, source.encoding(), job.texts, job.as_query
         )
         with run.commit() as tx:
-            store_vectors(tx, corpus.id, job.texts, job.as_query, vectors)
+            store_vectors(tx, corpus.id, job.texts, role, vectors)
             run.done(tx, corpus.url)
+
+
+def _start_stronger(tx: Connection, corpus: Corpus, run: Run) -> None:
+    """A corpus that names its encoder gets only that."""
+    if corpus.encoder_named or corpus.encoder not in STRONGER:
+        return
+    if corpus.stronger is None:
+        precision: Precision | None = "full" if corpus.precision == "full" else None
+        stronger = Stronger(STRONGER[corpus.encoder], precision=precision)
+        update_corpus(tx, corpus.id, stronger=asdict(stronger))
+    if not active_job(tx, corpus.id, Strengthen):
+        run.submit(tx, Strengthen(subject=corpus.id))
 
 
 def _reserve_features(tx: Connection, corpus_id: str, run: Run) -> None:

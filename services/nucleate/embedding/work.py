@@ -10,7 +10,8 @@ from nucleate.encoders.choice import Encoding, EngineReport, Hardware
 from nucleate.files.units import Unit, write_units
 from nucleate.methods.arrays import Floats
 from nucleate.store.documents import Documents
-lazy from nucleate.encoders.encoder import load_encoder
+lazy from nucleate.encoders.encoder import Encoder, load_encoder
+lazy from nucleate.encoders.engines import has_gpu
 lazy from nucleate.encoders.hub import locate
 
 
@@ -28,8 +29,13 @@ class Encoders:
         return locate(encoder, None)[1]
 
     def embed(self, encoding: Encoding, texts: Sequence[str], as_query: bool = False) -> Floats:
-        encoder = load_encoder(encoding.encoder, encoding.revision, self.hardware)
-        return encoder.embed(texts, encoding.pooling, as_query)
+        return self._loaded(encoding).embed(texts, encoding.pooling, as_query)
 
     def engine(self, encoding: Encoding) -> EngineReport:
-        return load_encoder(encoding.encoder, encoding.revision, self.hardware).report
+        return self._loaded(encoding).report
+
+    def has_gpu(self) -> bool:
+        return has_gpu(self.hardware)
+
+    def _loaded(self, encoding: Encoding) -> Encoder:
+        return load_encoder(encoding.encoder, encoding.revision, encoding.precision, self.hardware)

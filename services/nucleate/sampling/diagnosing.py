@@ -12,6 +12,7 @@ from nucleate.classifiers.ridge import Ridge
 from nucleate.labels.log import counting
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.band_shapes import read_bands
+from nucleate.methods.calibration import expected_f1
 from nucleate.methods.intervals import wilson
 from nucleate.methods.stopping import Signs, advise, early_labels
 from nucleate.methods.strata import movement
@@ -31,7 +32,8 @@ def diagnose(
     is_early = early_labels(data.targets, joined)
     early = Ridge().fit(replace(data, targets=np.where(is_early, data.targets, np.nan)))
     probabilities, latest = scored.model.predict(scored.logits, study.exclusive)
-    predicted = np.stack([early.model.predict(early.logits, study.exclusive)[1], latest])
+    early_model = early.model.leaning(study.method.recall_weight)
+    predicted = np.stack([early_model.predict(early.logits, study.exclusive)[1], latest])
     unread = data.has_text[:, None] & np.isnan(snapshot.training.spread(data.originals))
     tx, returns, items = snapshot.tx, None, []
     for validation in all_validations(tx, study)[-1:]:
@@ -39,7 +41,8 @@ def diagnose(
     for k in study.active:
         targets, left, examples = data.targets[:, k], unread[:, k], nuclei.get(k, np.zeros((0, 1)))
         is_known, is_yes = ~np.isnan(targets), targets == 1
-        seen = probabilities[left, k], predicted[:, left, k], float(scored.model.expected_f1[k])
+        f1 = expected_f1(scored.logits[data.has_text, k])
+        seen = probabilities[left, k], predicted[:, left, k], f1
         signs = Signs.of(targets, is_early[:, k], examples, *seen)
         if returns and k in returns.concepts:
             observed = returns.observed(k)

@@ -48,7 +48,11 @@ class SamplingService:
             strategy = STRATEGIES.get(request.strategy)
             if not strategy or strategy.needs_example:
                 snapshot.need_an_example()
-            features = snapshot.need_features()
+            can_start_early = strategy and strategy.needs != "centroids"
+            if can_start_early and snapshot.study.method.classifier == Ridge.name:
+                features = snapshot.need_some_features()
+            else:
+                features = snapshot.need_features()
             if strategy:
                 pool = LivePool(snapshot, features, self.index, request)
                 if strategy.needs == "centroids":

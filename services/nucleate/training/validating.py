@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection, func, select
 
-from nucleate.classifiers.interface import MachineScores, Texts
+from nucleate.classifiers.interface import MachineScores
 from nucleate.classifiers.ridge import StackedModel
 from nucleate.coding.assignments import team_of
 from nucleate.coding.second_coding import plan_second_coding, random_part, share_at_random
@@ -176,13 +176,8 @@ def _need_later_logits(snapshot: Snapshot, stored: Scored, first: int) -> list[F
             "This model read the vectors of another encoder, which the later documents lack.",
             "Make a new validation, or take the predictions of the study's present model.",
         )
-    snapshot.need_vectors(np.array([count - 1]))
-    space = snapshot.need_whole(features).space
-    slices = (
-        Texts.of(space.transform(snapshot.documents.texts.gather(rows), vectors), vectors)
-        for rows, vectors in snapshot.vectors.slices(first, count, 1_024)
-    )
-    logits = [classifier.score(stored.model, texts) for texts in slices]
+    later = snapshot.need_later_texts(features, first)
+    logits = [classifier.score(stored.model, texts) for texts in later]
     drop_outdated(snapshot.tx, snapshot.folder, snapshot.corpus.id)  # it may have been rebuilt
     return logits
 

@@ -9,7 +9,6 @@ import numpy as np
 from nucleate.classifiers.interface import Classifier, Fitted, Texts, TrainingData
 from nucleate.methods import learner, stacking
 from nucleate.methods.arrays import Floats, Mask, Rows
-from nucleate.methods.calibration import best_threshold
 from nucleate.methods.model import LinearModel
 from nucleate.methods.ridge import FOLDS, MAX_FOR_AN_INVERSE
 
@@ -87,15 +86,14 @@ class RidgeWithMachines(Ridge):
             machines.derived[trusted.tobytes()] = derived
         (scores, distilled), used = derived, trusted.any(axis=0)
         logits, thresholds = own.logits, model.thresholds.copy()
-        pasted = len(data.examples.features)
+        pasted, evidence = len(data.examples.features), _evidence(data, data.rows)
         for k in np.flatnonzero(used):
             labelled = own.held_out[pasted:, k], scores[data.rows, k], data.targets[pasted:, k]
             weights = stacking.stack_weights(*labelled)
             logits[:, k] = stacking.stacked(
                 logits[:, k], distilled.logits[:, k], scores[:, k], weights
             )
-            if not np.isnan(thresholds[k]):
-                thresholds[k] = best_threshold(logits[:, k][data.has_text])
+            thresholds[k] = learner.threshold_for(evidence, int(k), logits[:, k])
         unread = stacking.without_scores(own.model, distilled.model, used)
         return Fitted(replace(model, thresholds=thresholds, **unread), logits)
 

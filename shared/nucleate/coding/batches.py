@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, Select, func, select
 
 from nucleate.coding.assignments import cancel, is_waiting, open_rows, share, slot
 from nucleate.coding.requeueing import requeue
@@ -16,7 +16,7 @@ from nucleate.methods.picks import Pick
 from nucleate.problems import Missing
 from nucleate.store.database import from_row, insert
 from nucleate.store.documents import Documents
-from nucleate.store.tables import batch_items, batches, now
+from nucleate.store.tables import batch_items, batches, feature_sets, now
 from nucleate.studies.items import Item, items_of
 from nucleate.studies.requests import Sharing
 from nucleate.studies.study import Study
@@ -38,7 +38,8 @@ class BatchItem(Item):
 class BatchRecord:
     """A batch, drawn with the first `log_length` entries of the log; `stale` if some were undone.
 
-    `answered` counts documents, and `waiting` the answers that it still wants.
+    `answered` counts documents, and `waiting` the answers that it still wants. When it was
+    drawn, `unembedded` documents had no vector, and `stronger_embedded` had the stronger encoder's.
     """
 
     id: str
@@ -49,6 +50,8 @@ class BatchRecord:
     request: dict[str, Any]
     log_length: int
     feature_set_id: str
+    unembedded: int
+    stronger_embedded: int
     model_id: str | None
     size: int
     answered: int
@@ -64,8 +67,14 @@ class Batch(BatchRecord):
     items: list[BatchItem]
 
 
+def _of_features(column: ColumnElement[int]) -> ScalarSelect[int]:
+    return select(column).where(feature_sets.c.id == batches.c.feature_set_id).scalar_subquery()
+
+
 _BATCHES = select(
     batches,
+    _of_features(feature_sets.c.unembedded).label("unembedded"),
+    _of_features(feature_sets.c.stronger).label("stronger_embedded"),
     select(func.count())
     .where(batch_items.c.batch_id == batches.c.id)
     .scalar_subquery()

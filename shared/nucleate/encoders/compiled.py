@@ -1,4 +1,4 @@
-"""The tuned path for CPUs: OpenVINO, in bfloat16 where the processor has it."""
+"""The tuned path for CPUs: OpenVINO, in int8, or in bfloat16 where the processor has it."""
 
 import sys
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nucleate.encoders.batching import Batcher, in_order
 from nucleate.encoders.card import Card
 from nucleate.methods.arrays import Floats, Rows
 
@@ -14,11 +15,17 @@ from nucleate.methods.arrays import Floats, Rows
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino as ov  # noqa: E402
 
+__all__ = ["CompiledEngine", "has_quick_int8", "ov", "save_graph"]
 BATCH_TOKENS = 1024  # small enough for a core's cache
 
 
 def save_graph(program: Any, path: Path) -> None:
     ov.save_model(ov.convert_model(program), path, compress_to_fp16=False)
+
+
+def has_quick_int8() -> bool:
+    """On Arm, OpenVINO mostly imitates int8 in floating point."""
+    return bool(ov.Core().get_property("CPU", "DEVICE_ARCHITECTURE") == "intel64")
 
 
 class CompiledEngine:
@@ -29,25 +36,15 @@ class CompiledEngine:
         if full_precision:
             settings["INFERENCE_PRECISION_HINT"] = "f32"
         self.queue = ov.AsyncInferQueue(core.compile_model(graph, "CPU", settings))
-        self.padding = card.padding
-        self.tokenizer = card.new_tokenizer()
-        self.tokenizer.enable_truncation(card.max_tokens)
+        self.batcher = Batcher(card)
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
-        lengths = np.array([len(ids) for ids in tokens])
         done: list[tuple[Rows, Floats]] = []
         self.queue.set_callback(
             lambda request, rows: done.append((rows, request.get_output_tensor().data.copy()))
         )
-        waiting = np.argsort(-lengths, kind="stable")
-        while len(waiting):
-            width = max(1, lengths[waiting[0]])
-            rows, waiting = np.split(waiting, [max(1, BATCH_TOKENS // width)])
-            mask = np.arange(width) < lengths[rows, None]
-            ids = np.full(mask.shape, self.padding, np.int64)
-            ids[mask] = [token for row in rows for token in tokens[row]]
-            self.queue.start_async([ids, mask.astype(np.int64)], rows)
+        for rows, ids, mask in self.batcher.batches(texts, BATCH_TOKENS):
+            self.queue.start_async([ids, mask], rows)
         self.queue.wait_all()
-        order = np.argsort(np.concatenate([rows for rows, _ in done]))
-        return np.concatenate([vectors for _, vectors in done])[order]
+        rows_done, vectors = zip(*done, strict=True)
+        return in_order(rows_done, np.concatenate(vectors))

@@ -13,11 +13,11 @@ def convert(model: Any, target: Path) -> None:
     example = features["input_ids"], features["attention_mask"]
     any_size = dict.fromkeys(range(2), torch.export.Dim.DYNAMIC)
     with torch.no_grad():
-        module = _OnTokens(model).eval()
+        module = OnTokens(model).eval()
         save_graph(torch.export.export(module, example, dynamic_shapes=(any_size,) * 2), target)
 
 
-class _OnTokens(torch.nn.Module):
+class OnTokens(torch.nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model

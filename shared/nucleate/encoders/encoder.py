@@ -1,19 +1,20 @@
 """One vector for a text of any length."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
 from nucleate.encoders.card import Card
-from nucleate.encoders.choice import EngineReport, Hardware, Pooling
+from nucleate.encoders.choice import OPENING, EngineReport, Hardware, Pooling, Precision
 from nucleate.encoders.engines import Engine, load_engine
 from nucleate.encoders.hub import locate
 from nucleate.files.units import sentences
 from nucleate.methods.arrays import Floats, unit
 
 SLACK = 6  # a word cut by a window's edge may take more tokens than it did whole
+_loaded: dict[tuple[object, ...], Encoder] = {}
 
 
 class Encoder:
@@ -22,7 +23,9 @@ class Encoder:
         self.tokenizer = card.new_tokenizer()
         self.dimensions = engine.encode(["A text."]).shape[1]
 
-    def embed(self, texts: Sequence[str], pooling: Pooling, as_query: bool = False) -> Floats:
+    def embed(
+        self, texts: Sequence[str], pooling: Pooling | Literal["opening"], as_query: bool = False
+    ) -> Floats:
         """Unit vectors shaped (texts, dimensions); zeros for an empty text."""
         prompt = self.card.query_prompt if as_query else self.card.document_prompt
         distinct = {text: k for k, text in enumerate(dict.fromkeys(texts))}
@@ -30,6 +33,8 @@ class Encoder:
             pieces = self._windows(list(distinct), prompt)
         elif pooling == "sentences":
             pieces = [sentences(text) for text in distinct]
+        elif pooling == "opening":
+            pieces = [[text[:OPENING]] for text in distinct]
         else:
             pieces = [[text] for text in distinct]
         owned = [(k, piece) for k, own in enumerate(pieces) for piece in own if piece]
@@ -53,7 +58,16 @@ class Encoder:
         return pieces
 
 
-@lru_cache(maxsize=2)
-def load_encoder(encoder: str, revision: str, hardware: Hardware) -> Encoder:
-    folder, _ = locate(encoder, revision)
-    return Encoder(*load_engine(encoder, folder, revision, hardware))
+def load_encoder(
+    encoder: str, revision: str, precision: Precision | None, hardware: Hardware
+) -> Encoder:
+    """The last two stay loaded. One that chose its precision is kept under that too."""
+    key = encoder, revision, hardware
+    if (*key, precision) not in _loaded:
+        folder, _ = locate(encoder, revision)
+        new = Encoder(*load_engine(encoder, folder, revision, precision, hardware))
+        kept = list(dict.fromkeys(_loaded.values()))[-1:]
+        for other in [other for other, one in _loaded.items() if one not in kept]:
+            del _loaded[other]
+        _loaded[*key, precision] = _loaded[*key, precision or new.report.precision] = new
+    return _loaded[*key, precision]

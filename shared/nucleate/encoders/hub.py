@@ -36,7 +36,8 @@ def locate(encoder: str, revision: str | None) -> tuple[Path, str]:
 
     try:
         with suppress(FileNotFoundError):
-            return fetch(offline=True)
+            if any((kept := fetch(offline=True))[0].rglob("*.safetensors")):
+                return kept  # else another program fetched only a part of the model
         return fetch(offline=False)
     except Exception as error:
         raise Refused(

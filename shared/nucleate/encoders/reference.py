@@ -1,4 +1,4 @@
-"""A model as sentence-transformers runs it: on a GPU, and wherever the faster path cannot."""
+"""A model as sentence-transformers runs it: to check the faster paths, and where they cannot."""
 
 import re
 from collections.abc import Sequence

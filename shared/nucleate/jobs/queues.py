@@ -6,11 +6,19 @@ from pydantic import BaseModel
 
 # Services have further queues, so that nothing interactive waits behind heavy work.
 Queue = Literal[
-    "embedding", "encoding", "erasing", "sampling", "training", "tuning", "connectors", "reading"
+    "embedding",
+    "encoding",
+    "erasing",
+    "strengthening",
+    "sampling",
+    "training",
+    "tuning",
+    "connectors",
+    "reading",
 ]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 SERVICES: dict[str, tuple[Queue, ...]] = {
-    "embedding": ("embedding", "encoding", "erasing"),
+    "embedding": ("embedding", "encoding", "erasing", "strengthening"),
     "sampling": ("sampling",),
     "training": ("training", "tuning"),
     "connectors": ("connectors", "reading"),

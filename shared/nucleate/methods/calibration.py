@@ -48,3 +48,8 @@ def best_threshold(logits: Floats) -> float:
         half = predicted.sum(dtype=np.float64) / ((count := len(predicted)) + positives)
         predicted = predicted[predicted >= np.float32(half)]
     return float(logit(half))
+
+
+def expected_f1(logits: Floats) -> float:
+    """At the best threshold, if the probabilities are right."""
+    return float(2 * expit(best_threshold(logits)))

@@ -5,13 +5,16 @@ the texts that use its words, lets the unlabelled corpus stand in for some label
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
+from threadpoolctl import threadpool_limits
 
-from nucleate.methods.arrays import Floats, Rows, unit
+from nucleate.methods.arrays import THREADS, Floats, Rows, unit
+from nucleate.methods.joining import Joiner
 from nucleate.methods.words import Vocabulary
 
 VERSION = 1
@@ -23,19 +26,22 @@ SLICE = 1_024
 
 @dataclass(frozen=True)
 class Features:
+    """The last `stronger` columns of `dense` come from the stronger encoder."""
+
     dense: Floats
     words: csr_array
+    stronger: int = 0
 
     def __len__(self) -> int:
         return len(self.dense)
 
     def __getitem__(self, rows: Rows) -> Features:
-        return Features(self.dense[rows], self.words[rows])
+        return Features(self.dense[rows], self.words[rows], self.stronger)
 
 
 def stack(parts: Sequence[Features]) -> Features:
     words = vstack([part.words for part in parts], format="csr")
-    return Features(np.vstack([part.dense for part in parts]), words)
+    return Features(np.vstack([part.dense for part in parts]), words, parts[0].stronger)
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,17 @@ class Space:
     anchors: Floats
     contexts: Floats
     context_centre: Floats
+    joiner: Joiner | None = None
+
+    @property
+    def stronger(self) -> int:
+        return self.joiner.stronger_basis.shape[1] if self.joiner else 0
 
     def transform(self, texts: pl.Series, vectors: Floats) -> Features:
+        """With a joiner, `vectors` has both encoders' side by side."""
         words = self.vocabulary.transform(texts)
-        return Features(self.with_contexts(self.with_neighbours(vectors), words), words)
+        near = self.with_neighbours(self.joiner.join(vectors) if self.joiner else vectors)
+        return Features(self.with_contexts(near, words), words, self.stronger)
 
     def with_neighbours(self, vectors: Floats) -> Floats:
         centred = unit(vectors - self.centre)
@@ -69,24 +82,36 @@ class Space:
         return unit((1 - CONTEXT_SHARE) * dense + CONTEXT_SHARE * context)
 
 
-def fit_space(texts: pl.Series, vectors: Floats) -> tuple[Space, Features]:
-    """Overwrites `vectors`, which may be mapped from a file, with the dense features."""
-    filled = np.flatnonzero((texts != "").to_numpy())
-    distinct = np.flatnonzero(((texts != "") & texts.is_first_distinct()).to_numpy())
-    centre = (vectors.sum(axis=0, dtype=np.float64) / len(filled)).astype(np.float32)
-    chosen = np.sort(np.random.default_rng(0).permutation(distinct)[:MAX_ANCHORS])
-    vocabulary = Vocabulary.of(texts)
-    words = vocabulary.transform(texts)
-    space = Space(vocabulary, centre, unit(vectors[chosen] - centre), centre, centre)
+def fit_space(
+    texts: pl.Series,
+    vectors: Floats,
+    joiner: Joiner | None = None,
+    counted: tuple[Vocabulary, csr_array] | None = None,
+) -> tuple[Space, Features]:
+    """Overwrites `vectors`, which may be mapped from a file, with the dense features.
 
-    for rows in _slices(filled):
+    They are those that `joiner` gave, if there is one. A text whose vector is still missing has
+    zeros, and is placed by its words alone. `counted` saves counting the words again.
+    """
+    has_text = (texts != "").to_numpy()
+    known = np.flatnonzero(has_vector := has_text & vectors.any(axis=1))
+    distinct = np.flatnonzero(has_vector & texts.is_first_distinct().to_numpy())
+    centre = (vectors.sum(axis=0, dtype=np.float64) / len(known)).astype(np.float32)
+    chosen = np.sort(np.random.default_rng(0).permutation(distinct)[:MAX_ANCHORS])
+    vocabulary, words = counted or Vocabulary.fit(texts)
+    space = Space(vocabulary, centre, unit(vectors[chosen] - centre), centre, centre, joiner)
+
+    def smooth(rows: Rows) -> None:
         vectors[rows] = space.with_neighbours(vectors[rows])
-    usage = words.sum(axis=0, dtype=np.float64).astype(np.float32)
+
+    with ThreadPoolExecutor(THREADS) as threads, threadpool_limits(1, "blas"):
+        list(threads.map(smooth, _slices(known)))
+    usage = (has_vector.astype(np.float64) @ words).astype(np.float32)
     contexts = np.asarray(words.T @ vectors) / (usage[:, None] + CONTEXT_DAMPING)
-    space = replace(space, contexts=contexts, context_centre=usage @ contexts / len(filled))
-    for rows in _slices(filled):
+    space = replace(space, contexts=contexts, context_centre=usage @ contexts / len(known))
+    for rows in _slices(np.flatnonzero(has_text)):
         vectors[rows] = space.with_contexts(vectors[rows], words[rows])
-    return space, Features(vectors, words)
+    return space, Features(vectors, words, space.stronger)
 
 
 def _largest(values: Floats, count: int) -> Rows:

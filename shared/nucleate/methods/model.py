@@ -1,6 +1,7 @@
 """A fitted model: for each concept, log-odds and a threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import expit, log_softmax
@@ -8,7 +9,7 @@ from scipy.special import expit, log_softmax
 from nucleate.methods.arrays import Floats, Mask, Rows, times
 from nucleate.methods.features import Features
 
-VERSION = 2
+VERSION = 3
 ABSENT = -30.0  # the score of a class that has no example
 
 
@@ -23,17 +24,18 @@ class Model:
     thresholds: Floats
     softmax: bool
 
-    @property
-    def expected_f1(self) -> Floats:
-        """Of thresholds that were chosen for the best F1."""
-        return np.asarray(2 * expit(self.thresholds))
+    def leaning(self, recall_weight: float) -> Self:
+        """The same model for someone to whom a miss is so many times worse."""
+        return replace(self, thresholds=self.thresholds - np.float32(np.log(recall_weight)))
 
     def predict(self, logits: Floats, exclusive: bool) -> tuple[Floats, Mask]:
         """Probabilities and predictions. Of exclusive concepts, one at most is predicted."""
         probabilities = np.where(np.isnan(self.thresholds), np.nan, expit(logits))
         predicted = logits >= self.thresholds
         if self.softmax:
-            predicted = probabilities > 1 - np.nansum(probabilities, axis=1, keepdims=True)
+            predicted = probabilities > np.exp(self.thresholds) * (
+                1 - np.nansum(probabilities, axis=1, keepdims=True)
+            )
         if exclusive:
             probabilities /= np.maximum(1, np.nansum(probabilities, axis=1, keepdims=True))
             likeliest = np.where(predicted, logits, -np.inf).argmax(axis=1)

@@ -27,35 +27,61 @@ class Vocabulary:
     rarity: Floats
 
     @classmethod
-    def of(cls, texts: pl.Series) -> Self:
-        """The commonest terms that are in two texts or more."""
-        counts = pl.concat(_counts(some).group_by("term").len() for some in text_slices(texts))
+    def fit(cls, texts: pl.Series) -> tuple[Self, csr_array]:
+        """The commonest terms that are in two texts or more, and the texts' rows."""
+        parts = [_Counts.of(some) for some in text_slices(texts)]
         kept = (
-            counts.group_by("term")
+            pl.concat(part.usage() for part in parts)
+            .group_by("term")
             .agg(pl.sum("len"))
             .filter(pl.col("len") >= 2)
             .sort(["len", "term"], descending=[True, False])
             .head(MAX_TERMS)
         )
         rarity = 1 + np.log((1 + len(texts)) / (1 + kept["len"].to_numpy()))
-        return cls(kept["term"], rarity.astype(np.float32))
+        fitted = cls(kept["term"], rarity.astype(np.float32))
+        return fitted, vstack([fitted._weighted(part) for part in parts], format="csr")
 
     def transform(self, texts: pl.Series) -> csr_array:
         """Rows of unit length, with logarithmic counts."""
-        return vstack([self._transform(some) for some in text_slices(texts)], format="csr")
+        parts = (self._weighted(_Counts.of(some)) for some in text_slices(texts))
+        return vstack(list(parts), format="csr")
 
-    def _transform(self, texts: pl.Series) -> csr_array:
+    def _weighted(self, part: _Counts) -> csr_array:
         known = self.terms.to_frame("term").with_row_index("column")
-        cells = _counts(texts).join(known, on="term").sort("row", "column")
-        row, column = (cells[name].to_numpy().astype(np.int32) for name in ("row", "column"))
-        weights = (1 + np.log(cells["count"].to_numpy())) * self.rarity[column]
+        found = part.terms.to_frame("term").join(known, "term", "left", maintain_order="left")
+        cells = part.counts.tocoo()
+        column = found["column"].cast(pl.Int32).fill_null(-1).to_numpy()[cells.col]
+        row, count, column = (one[column >= 0] for one in (cells.row, cells.data, column))
+        weights = (1 + np.log(count, dtype=np.float64)) * self.rarity[column]
         weights /= np.sqrt(np.bincount(row, weights**2))[row]
-        shape = len(texts), len(self.terms)
+        shape = part.counts.shape[0], len(self.terms)
         return csr_array((weights.astype(np.float32), (row, column)), shape=shape)
 
 
-def _counts(texts: pl.Series) -> pl.DataFrame:
-    """row, term, count. Scripts without spaces give each character and each pair of them."""
+@dataclass(frozen=True)
+class _Counts:
+    """How often each of some texts uses each of their `terms`."""
+
+    terms: pl.Series
+    counts: csr_array
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> Self:
+        tokens = _tokens(texts)
+        terms = tokens["term"].unique()
+        columns = tokens["term"].cast(pl.Enum(terms)).to_physical()
+        cells = tuple(one.cast(pl.Int32).to_numpy() for one in (tokens["row"], columns))
+        ones = np.ones(len(tokens), np.int32)
+        return cls(terms, csr_array((ones, cells), shape=(len(texts), len(terms))))
+
+    def usage(self) -> pl.DataFrame:
+        texts = np.bincount(self.counts.indices, minlength=len(self.terms))
+        return pl.DataFrame({"term": self.terms, "len": texts})
+
+
+def _tokens(texts: pl.Series) -> pl.DataFrame:
+    """row, term. Scripts without spaces give each character and each pair of them."""
     term = pl.col("term")
     tokens = (
         texts.str.to_lowercase()
@@ -71,7 +97,7 @@ def _counts(texts: pl.Series) -> pl.DataFrame:
         is_pair = unspaced & unspaced.shift(-1) & (pl.col("row") == pl.col("row").shift(-1))
         pairs = tokens.select("row", term=pl.when(is_pair).then(term + term.shift(-1)))
         tokens = pl.concat([tokens, pairs.drop_nulls()])
-    return tokens.group_by("row", "term").len("count")
+    return tokens
 
 
 def text_slices(texts: pl.Series, size: int = SLICE_BYTES) -> Iterator[pl.Series]:

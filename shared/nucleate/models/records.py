@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def classifier_of(
     return chosen.with_machines() if machines_in_use(tx, study) else chosen
 
 
-def _inputs(study: Study, feature_set_id: str, classifier: Classifier[Any]) -> dict[str, str | int]:
+def _inputs(study: Study, feature_set_id: str, classifier: Classifier[Any]) -> dict[str, object]:
     return {
         "classifier": classifier.key,
         "study_id": study.id,
@@ -56,6 +57,7 @@ def _inputs(study: Study, feature_set_id: str, classifier: Classifier[Any]) -> d
         "log_length": study.training_length,
         "codebook_version": study.codebook_version,
         "machine_version": study.machine_version * classifier.uses_machines,
+        "recall_weight": study.method.recall_weight,
         "version": VERSION,
     }
 
@@ -93,11 +95,24 @@ def cached_scores(
         return None
 
 
+def latest_scores(folder: Folder, study_id: str) -> Floats | None:
+    """The log-odds that were cached last, of whichever model."""
+    try:
+        logits: Floats = np.load(_by_age(folder.all_scores(study_id))[-1])
+    except IndexError, OSError, EOFError, ValueError:
+        return None
+    return logits
+
+
+def _by_age(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)
+
+
 def cache_scores(folder: Folder, owner_id: str, scored: Scored) -> None:
     path = folder.scores(owner_id, scored.id)
     with folder.creating(path) as draft, draft.open("wb") as file:
         np.save(file, scored.logits)
     # The one before stays, for an export that is about to read it.
     with suppress(OSError):  # another queue may be tidying too
-        for old in sorted(path.parent.iterdir(), key=lambda p: p.stat().st_mtime_ns)[:-2]:
+        for old in _by_age(path.parent)[:-2]:
             old.unlink()

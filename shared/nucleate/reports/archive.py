@@ -107,8 +107,17 @@ def _study(facts: Facts) -> dict[str, Any]:
         "tuning": asdict(facts.classifier.tuning) if isinstance(facts.classifier, Tuned) else None,
         "corpus": {
             name: getattr(corpus, name)
-            for name in ("documents", "empty", "unit", "encoder", "revision", "pooling")
+            for name in (
+                "documents",
+                "empty",
+                "unit",
+                "encoder",
+                "revision",
+                "pooling",
+                "precision",
+            )
         },
+        "stronger": corpus.stronger and asdict(corpus.stronger) | {"documents": facts.stronger},
         "codebooks": [asdict(book) | {"note": None} for book in facts.codebooks],
         "batches": [asdict(batch) | {"request": None} for batch in facts.batches],
         "validations": [

@@ -64,4 +64,5 @@ class Diagnostics:
 
 def inputs_of(study: Study, corpus: Corpus) -> str:
     """Diagnostics stay right for as long as this is the same."""
-    return f"{study.log_length} {study.codebook_version} {corpus.id} {corpus.embedded}"
+    features = corpus.id, corpus.embedded, corpus.stronger_embedded == corpus.documents
+    return str((study.log_length, study.codebook_version, study.method.recall_weight, *features))

@@ -19,8 +19,9 @@ from nucleate.models.records import classifier_of
 from nucleate.searching.searches import SearchRecord, search_records, searches_of
 from nucleate.store.corpora import Corpus, get_corpus
 from nucleate.store.documents import Documents
+from nucleate.store.feature_sets import latest_feature_set
 from nucleate.store.folder import Folder
-from nucleate.store.tables import corpora, feature_sets
+from nucleate.store.tables import corpora, feature_sets, models
 from nucleate.studies.codebook import CodebookVersion, all_codebooks
 from nucleate.studies.study import Study
 from nucleate.validation.record import all_validations
@@ -53,6 +54,8 @@ class Facts:
     changed_since: int  # documents whose training labels differ from those that it learnt from
     left_to_model: int
     earlier_encoders: list[str]
+    stronger: int  # documents that the stronger encoder had read for that classifier
+    recall_weight: float
 
     @property
     def pseudonyms(self) -> dict[str, str]:
@@ -85,7 +88,16 @@ def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -
     drawn_with = select(corpora.c.encoder, corpora.c.pooling).join(feature_sets).where(used)
     earlier = tx.execute(drawn_with.where(corpora.c.id != study.corpus_id))
     encoders = {f"{name} (pooling: {how})" if name else "supplied vectors" for name, how in earlier}
+    latest = latest_feature_set(tx, folder, study.corpus_id)
+    stronger, recall_weight = latest.stronger if latest else 0, study.method.recall_weight
+    if main:
+        frozen = select(feature_sets.c.stronger, models.c.recall_weight).join_from(
+            feature_sets, models
+        )
+        stronger, recall_weight = tx.execute(frozen.filter_by(id=main.record.model_id)).one()
     return Facts(
+        stronger=stronger,
+        recall_weight=recall_weight,
         main=main,
         classifier=classifier,
         trained_on=np.sum(~np.isnan(targets), axis=0).tolist(),

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from nucleate.classifiers.ridge import Ridge
 from nucleate.coding.second_coding import share_at_random
+from nucleate.encoders.choice import OPENING
 from nucleate.methods.strategies import STRATEGIES
 from nucleate.problems import counted
 from nucleate.reports.facts import Facts, versions
@@ -54,9 +56,17 @@ def _training(facts: Facts) -> Iterator[str]:
         f"with Nucleate {versions()['nucleate']}."
     )
     if corpus.encoder:
-        yield f"Texts were embedded with {corpus.encoder}, {POOLINGS[corpus.pooling]}."
+        yield (
+            f"Texts were embedded with {corpus.encoder} in {corpus.precision} precision, "
+            f"{POOLINGS[corpus.pooling]}."
+        )
     else:
         yield "Their vectors were computed elsewhere."
+    if facts.stronger and corpus.stronger and facts.classifier.name == Ridge.name:
+        yield (
+            f"The first {OPENING:,} characters of {counted(facts.stronger, corpus.unit)} were also "
+            f"embedded with {corpus.stronger.encoder}."
+        )
     origins = facts.counting.filter(kind="answer")
     if read := origins.filter(origin="search")["row"].n_unique():
         searches = counted(sum(one.read > 0 for one in facts.searches), "search")
@@ -78,6 +88,8 @@ def _training(facts: Facts) -> Iterator[str]:
     if facts.earlier_encoders:
         yield f"Some of these batches were drawn with {', '.join(facts.earlier_encoders)}."
     yield f"The classifier was {facts.classifier.describe(facts.trained_on)}."
+    if facts.recall_weight != 1:
+        yield f"The odds that it needed for a yes were divided by {facts.recall_weight:g}."
 
 
 def _coding(facts: Facts) -> Iterator[str]:

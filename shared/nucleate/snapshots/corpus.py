@@ -4,7 +4,7 @@ Only the methods named `need_` can stop a job: they raise `Later` or `Needs` for
 must make first. A handler calls them at its start.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -21,9 +21,16 @@ from nucleate.store.corpora import get_corpus
 from nucleate.store.documents import open_documents
 from nucleate.store.feature_sets import FeatureSet, latest_feature_set
 from nucleate.store.folder import Folder
-from nucleate.store.text_vectors import known_vectors
-from nucleate.store.vector_files import VectorFiles, open_vectors
-from nucleate.tasks.payloads import EmbedCorpus, EncodeTexts, PrepareFeatures, RebuildFeatures
+from nucleate.store.text_vectors import known_vectors, role_of
+from nucleate.store.vector_files import VectorFiles, open_stronger, open_vectors
+from nucleate.tasks.payloads import (
+    EmbedCorpus,
+    EncodeTexts,
+    PrepareEarly,
+    PrepareFeatures,
+    RebuildFeatures,
+    Strengthen,
+)
 
 
 class CorpusSnapshot:
@@ -49,6 +56,21 @@ class CorpusSnapshot:
         self.need_vectors()
         raise Needs(PrepareFeatures(subject=self.corpus.id, documents=len(self.vectors)))
 
+    def need_some_features(self) -> FeatureSet:
+        """Those of `need_features`, or early ones in place of a wait for the embedding."""
+        try:
+            return self.need_features()
+        except Later:
+            corpus = self.corpus
+            early = latest_feature_set(self.tx, self.folder, corpus.id, early=True)
+            if early and early.unembedded and early.documents == corpus.documents:
+                return self.need_whole(early)
+            if corpus.embedded == corpus.documents:
+                raise
+            if preparing := active_job(self.tx, corpus.id, PrepareEarly):
+                raise Later(preparing) from None
+            raise Needs(PrepareEarly(subject=corpus.id)) from None
+
     def need_whole(self, feature_set: FeatureSet) -> FeatureSet:
         if not feature_set.is_whole:
             raise Needs(RebuildFeatures(subject=self.corpus.id, feature_set_id=feature_set.id))
@@ -70,22 +92,47 @@ class CorpusSnapshot:
             f"Resume it with POST {self.corpus.url}/embeddings.",
         )
 
-    def need_encoded(self, texts: Sequence[str], as_query: bool = False) -> Floats:
+    def need_encoded(
+        self, texts: Sequence[str], as_query: bool = False, by_stronger: bool = False
+    ) -> Floats:
         """Vectors of texts from outside the corpus."""
-        known = known_vectors(self.tx, self.corpus.id, texts, as_query)
+        corpus, way = self.corpus, {"as_query": as_query, "by_stronger": by_stronger}
+        known = known_vectors(self.tx, corpus.id, texts, role_of(**way))
         if unknown := [text for text in dict.fromkeys(texts) if text not in known]:
-            raise Needs(EncodeTexts(subject=self.corpus.id, texts=unknown, as_query=as_query))
+            raise Needs(EncodeTexts(subject=corpus.id, texts=unknown, **way))
         vectors = np.array([known[text] for text in texts], np.float32)
-        return vectors.reshape(len(texts), self.vectors.dimensions)
+        source = corpus.stronger if by_stronger and corpus.stronger else corpus
+        return vectors.reshape(len(texts), source.dimensions or 0)
 
     def need_texts(self, feature_set: FeatureSet, texts: Sequence[str]) -> Texts:
         """Texts from outside the corpus, as a classifier reads them."""
-        vectors = self.need_encoded(texts)
-        return Texts.of(_transformed(feature_set, tuple(texts), vectors.tobytes()), vectors)
+        vectors = both = self.need_encoded(texts)
+        if feature_set.stronger:
+            both = np.hstack([vectors, self.need_encoded(texts, by_stronger=True)])
+        features = _transformed(feature_set, tuple(texts), both.tobytes(), both.shape[1])
+        return Texts.of(features, vectors)
+
+    def need_later_texts(self, feature_set: FeatureSet, first: int) -> Iterator[Texts]:
+        """The documents from `first` on, in slices, as a model of that feature set reads them."""
+        corpus = self.corpus
+        self.need_vectors(np.array([corpus.documents - 1]))
+        if feature_set.stronger and corpus.stronger_embedded < corpus.documents:
+            self.need_features(corpus.documents - 1)
+            if reading := active_job(self.tx, corpus.id, Strengthen):
+                raise Later(reading)
+            raise Needs(Strengthen(subject=corpus.id))
+        space = self.need_whole(feature_set).space
+        read = corpus.stronger_embedded if feature_set.stronger else 0
+        stronger = open_stronger(self.tx, self.folder, corpus, read)
+        for rows, vectors in self.vectors.slices(first, corpus.documents, 1_024):
+            both = np.hstack([vectors, stronger.take(rows)])
+            yield Texts.of(space.transform(self.documents.texts.gather(rows), both), vectors)
 
 
 @lru_cache(maxsize=8)
-def _transformed(feature_set: FeatureSet, texts: tuple[str, ...], vectors: bytes) -> Features:
+def _transformed(
+    feature_set: FeatureSet, texts: tuple[str, ...], vectors: bytes, width: int
+) -> Features:
     """A study's descriptions and pasted examples are the same in every round."""
-    dense = np.frombuffer(vectors, np.float32).reshape(len(texts), len(feature_set.space.centre))
+    dense = np.frombuffer(vectors, np.float32).reshape(len(texts), width)
     return feature_set.space.transform(pl.Series(texts, dtype=pl.String), dense)

@@ -95,7 +95,7 @@ class Snapshot(CorpusSnapshot):
         pasted = [one.text for one in self.training.examples]
         described = [c.description for c in study.concepts] if self.corpus.encoder else []
         return TrainingData(
-            corpus=Texts(feature_set.features, self.vectors.take),
+            corpus=Texts(feature_set.features, lambda rows: self.vectors.take(rows)),
             has_text=self.documents.has_text[:count],
             originals=self.documents.originals[:count],
             examples=self.need_texts(feature_set, pasted),
@@ -142,7 +142,7 @@ class Snapshot(CorpusSnapshot):
             scored = replace(stored, logits=classifier.rescore(stored.model, data))
         else:
             model, logits = classifier.fit(data)
-            length = study.training_length
+            model, length = model.leaning(study.method.recall_weight), study.training_length
             scored = Scored(new_id(), classifier, model, feature_set.id, length, logits)
         cache_scores(folder, study.id, scored)
         return scored

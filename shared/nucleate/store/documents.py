@@ -58,11 +58,6 @@ class Documents:
     def texts(self) -> pl.Series:
         return self.column("text")
 
-    def some_texts(self, rows: range) -> pl.Series:
-        """Without reading the rest of the column."""
-        whole = pa.chunked_array([chunk for part in self._parts for chunk in part["text"].chunks])
-        return pl.Series("text", whole[rows.start : rows.stop])
-
     @cached_property
     def has_text(self) -> Mask:
         return (self.texts != "").to_numpy()

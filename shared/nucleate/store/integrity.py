@@ -11,10 +11,11 @@ from sqlalchemy import Connection, select
 from nucleate.problems import Damaged, Problem
 from nucleate.store import tables
 from nucleate.store.access import Store
+from nucleate.store.corpora import CORPORA, corpus_of
 from nucleate.store.disk import size_of
 from nucleate.store.documents import read_part
 from nucleate.store.folder import Folder
-from nucleate.store.vector_files import Chunk
+from nucleate.store.vector_files import open_stronger, open_vectors
 
 
 def check_not_emptied(store: Store) -> None:
@@ -37,10 +38,10 @@ def recorded_files(tx: Connection, folder: Folder) -> Iterator[tuple[Path, Calla
     """Each with a call that fails if it is missing or cut short."""
     for part in tx.execute(select(tables.imports)):
         yield (path := folder.documents(part.corpus_id, part.id)), partial(read_part, path)
-    chunks = select(tables.vector_chunks, tables.corpora.c.dimensions).join(tables.corpora)
-    for row in tx.execute(chunks):
-        chunk = Chunk(range(row.documents), folder.vectors(row.corpus_id, row.id))
-        yield chunk.path, partial(chunk.read, row.dimensions)
+    for corpus in map(corpus_of, tx.execute(CORPORA).all()):
+        stronger = open_stronger(tx, folder, corpus, corpus.stronger_embedded)
+        for files in (open_vectors(tx, folder, corpus), stronger):
+            yield from ((one.path, partial(one.read, files.dimensions)) for one in files.chunks)
     paths = [*map(folder.frozen, tx.scalars(select(tables.validations.c.id)))]
     for tuning_id in tx.scalars(select(tables.tunings.c.id).filter_by(deleted_at=None)):
         paths += [*folder.tuning(tuning_id).glob("*")] or [folder.tuning(tuning_id) / "*"]

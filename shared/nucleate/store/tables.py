@@ -114,6 +114,9 @@ corpora = _record(
     Column("dimensions", Integer),
     Column("engine", String),
     Column("engine_note", String),
+    Column("precision", String),
+    Column("stronger", JSON(none_as_null=True)),
+    _needed("stronger_embedded", Integer, server_default="0"),
     _needed("unit", String, default="document"),
     _part_of("parent_id", "corpora", nullable=True),
     _needed("columns", JSON, default=list),
@@ -137,7 +140,15 @@ vector_chunks = _record(
     _part_of("corpus_id", "corpora"),
     _needed("first_row", Integer),
     _needed("documents", Integer),
+    Column("rows", sa.LargeBinary),  # little-endian int32, where they are not consecutive
     UniqueConstraint("corpus_id", "first_row"),
+)
+stronger_chunks = _record(
+    "stronger_chunks",
+    _part_of("corpus_id", "corpora"),
+    _needed("earlier", Integer),  # the documents in the chunks before it
+    _needed("rows", sa.LargeBinary),
+    UniqueConstraint("corpus_id", "earlier"),
 )
 text_vectors = Table(
     "text_vectors",
@@ -151,7 +162,11 @@ feature_sets = _record(
     _part_of("corpus_id", "corpora"),
     _needed("version", Integer),
     _needed("documents", Integer),
-    UniqueConstraint("corpus_id", "version", "documents"),
+    _needed("unembedded", Integer, server_default="0"),  # documents known only by their words
+    _needed("stronger", Integer, server_default="0"),  # that the stronger encoder had read
+    UniqueConstraint(
+        "corpus_id", "version", "documents", "unembedded", "stronger", name="uq_features"
+    ),
 )
 studies = _record(
     "studies",
@@ -202,6 +217,7 @@ models = _record(
     _needed("codebook_version", Integer),
     _needed("version", Integer),
     _needed("machine_version", Integer, server_default="0"),
+    _needed("recall_weight", Float, server_default="1"),
     _needed("arrays", sa.LargeBinary),
     _needed("classifier", String, server_default="ridge"),
 )

@@ -98,6 +98,10 @@ class Method(Body):
     ] = "ridge"
     class_weights: Annotated[bool, Field(description="Of the SVM and naive Bayes.")] = True
     edges: Annotated[Edges | None, Field(description="By default fitted to each concept.")] = None
+    recall_weight: Annotated[
+        float,
+        Field(ge=0.05, le=20, description="Above 1 for more recall, below 1 for more precision."),
+    ] = 1
 
 
 class NewStudy(Body):

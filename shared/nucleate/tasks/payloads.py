@@ -53,6 +53,18 @@ class PrepareFeatures(Payload):
     documents: int
 
 
+class PrepareEarly(Payload):
+    """Features to start with, from the vectors that there are."""
+
+    queue = "embedding"
+
+
+class Strengthen(Payload):
+    """Have the stronger encoder read the corpus."""
+
+    queue = "strengthening"
+
+
 class RebuildFeatures(Payload):
     queue = "embedding"
     feature_set_id: str
@@ -66,6 +78,7 @@ class EncodeTexts(Payload):
     queue = "encoding"
     texts: list[str]
     as_query: bool
+    by_stronger: bool = False
 
 
 class Diagnose(Payload):

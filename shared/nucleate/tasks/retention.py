@@ -23,7 +23,7 @@ from nucleate.store.tables import (
     text_vectors,
     validations,
 )
-from nucleate.store.text_vectors import digest_of
+from nucleate.store.text_vectors import ROLES, digest_of
 from nucleate.studies.study import Concept
 from nucleate.tasks.payloads import Diagnose, Simulate
 from nucleate.tasks.uploads import tidy
@@ -49,7 +49,7 @@ def collect(store: Store) -> None:
 def forget_one_off_vectors(database: Database) -> None:
     """All but those of the studies' pasted examples and descriptions, which batches came from."""
     with database.read() as tx:
-        kept = {digest_of(text, query) for text in _studies_texts(tx) for query in (False, True)}
+        kept = {digest_of(text, role) for text in _studies_texts(tx) for role in ROLES}
         stored = tx.execute(select(*text_vectors.primary_key))
         keys = [tuple(key) for key in stored if key.digest not in kept]
     _delete_keys(database, text_vectors, keys)

@@ -43,10 +43,13 @@ class Nucleate:
         *,
         encoder: str | None = None,
         pooling: str | None = None,
+        precision: str | None = None,
         **layout: Any,
     ) -> Corpus:
         """From a data frame or a file, with a layout such as `text_column="body"`."""
-        made = self._service.post("/v1/corpora", name=name, encoder=encoder, pooling=pooling)
+        made = self._service.post(
+            "/v1/corpora", name=name, encoder=encoder, pooling=pooling, precision=precision
+        )
         try:
             return Corpus(self._service, made).append(documents, **layout)
         except Exception:
