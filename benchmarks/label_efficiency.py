@@ -15,6 +15,7 @@ from benchmarks.replaying import row
 from benchmarks.small_text_peer import SETUPS, Peer, features
 from benchmarks.studies import corpora_option, fresh_service, rows_of, vectors_of, wait_until_idle
 from benchmarks.tasks import COMMON, RARE, TASKS, SplitTask, load_task
+from nucleate.methods.arrays import unit
 from tests.serving import Client
 
 
@@ -30,6 +31,12 @@ def our_curve(api: Client, corpus: str, task: SplitTask, run: int) -> list[float
         api.label(study, task.answers(rows), batch_id=batch["id"])
         curve.append(task.test_f1(task.predictions(api, study)))
     return curve
+
+
+def best_vectors(api: Client, corpus: str) -> np.ndarray:
+    """Both encoders' side by side. E5's all lie close together, so they are centred."""
+    both = (vectors_of(api, corpus, stronger) for stronger in (False, True))
+    return unit(np.hstack([unit(one - one.mean(axis=0)) for one in both]))
 
 
 def peer_curve(peer: Peer, task: SplitTask) -> list[float]:
@@ -53,7 +60,7 @@ def main(corpora: Path, runs: int, common: bool, names: tuple[str, ...]) -> None
             task = load_task(corpora, name, TASKS[name])
             corpus = api.corpus(task.documents)
             wait_until_idle(api)
-            vectors = vectors_of(api, corpus)
+            vectors = best_vectors(api, corpus)
             ours.append(np.mean([our_curve(api, corpus, task, run) for run in seeds], 0))
             for title, setup in SETUPS.items():
                 x = features(setup, vectors, task.documents["text"])

@@ -12,7 +12,7 @@ import polars as pl
 
 from benchmarks.curves import BATCH
 from benchmarks.small_text_peer import SETUPS, Peer
-from benchmarks.studies import corpora_option, fresh_service, rows_of, vectors_of
+from benchmarks.studies import corpora_option, fresh_service, rows_of, vectors_of, wait_until_idle
 from benchmarks.tasks import Spec, load_task
 
 WARM_UP_ROUNDS, TIMED_ROUNDS = 10, 15
@@ -30,6 +30,7 @@ def main(corpora: Path, every: int) -> None:
     ours, theirs = [], []
     with fresh_service() as api:
         corpus = api.corpus(task.documents)
+        wait_until_idle(api)
         peer = Peer(SETUPS["logistic"], vectors_of(api, corpus), task, run=0)
         study, answers, link = task.study(api, corpus), task.answers(task.start(0)), {}
         for _ in range(WARM_UP_ROUNDS + TIMED_ROUNDS):

@@ -48,9 +48,9 @@ def rows_of(batch: dict) -> np.ndarray:
     return np.array(ids_of(batch), int)
 
 
-def vectors_of(api: Client, corpus: str) -> np.ndarray:
+def vectors_of(api: Client, corpus: str, stronger: bool = False) -> np.ndarray:
     """In the order of the rows, for a corpus whose ids are its row numbers."""
-    table = api.table(f"{corpus}/vectors").sort(pl.col("document_id").cast(int))
+    table = api.table(f"{corpus}/vectors", stronger=stronger).sort(pl.col("document_id").cast(int))
     return np.vstack(table["vector"].to_numpy()).astype(np.float32)
 
 

@@ -58,8 +58,9 @@ class Client:
     def post(self, path, **body):
         return self.call("POST", path, json=body).json()
 
-    def table(self, path):
-        return pl.read_parquet(self.call("GET", path, params={"format": "parquet"}).content)
+    def table(self, path, **params):
+        params["format"] = "parquet"
+        return pl.read_parquet(self.call("GET", path, params=params).content)
 
     def start_import(self, corpus, content, name="documents.parquet", **options):
         if isinstance(content, pl.DataFrame):

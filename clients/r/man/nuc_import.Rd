@@ -11,6 +11,7 @@ nuc_import(
   ...,
   encoder = NULL,
   pooling = NULL,
+  precision = NULL,
   service = nuc_connect()
 )
 
@@ -27,6 +28,8 @@ documents have ids, \code{id}. Other columns are kept as metadata.}
 \item{encoder}{A sentence-transformers model; by default one is chosen by language.}
 
 \item{pooling}{\code{"windows"}, \code{"sentences"} or \code{"truncate"}.}
+
+\item{precision}{\code{"int8"}, \code{"half"} or \code{"full"}; by default the fastest.}
 
 \item{service}{From \code{\link[=nuc_connect]{nuc_connect()}}.}
 

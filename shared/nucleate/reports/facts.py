@@ -94,7 +94,9 @@ def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -
         frozen = select(feature_sets.c.stronger, models.c.recall_weight).join_from(
             feature_sets, models
         )
-        stronger, recall_weight = tx.execute(frozen.filter_by(id=main.record.model_id)).one()
+        stronger, recall_weight = tx.execute(
+            frozen.where(models.c.id == main.record.model_id)
+        ).one()
     return Facts(
         stronger=stronger,
         recall_weight=recall_weight,
