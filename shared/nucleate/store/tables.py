@@ -251,6 +251,13 @@ validations = _record(
     Column("design", sa.LargeBinary),  # with the strata that top-ups have added
     UniqueConstraint("study_id", "number"),
 )
+analyses = _record(
+    "analyses",
+    _part_of("validation_id", "validations", index=True),
+    _needed("name", String),
+    _needed("kind", String),
+    _needed("request", JSON),
+)
 batches = _record(
     "batches",
     _part_of("study_id", "studies"),
