@@ -11,7 +11,8 @@ def code(texts):  # stands in for your coders, with the topics that the file has
     return texts.assign(**{name: topic == name for name in concepts})
 
 
-corpus = Nucleate().import_corpus(news[["id", "text", "year"]], "Headlines")
+news["words"] = news["text"].str.count(" ") + 1
+corpus = Nucleate().import_corpus(news[["id", "text", "year", "words"]], "Headlines")
 study = corpus.create_study("Two topics", concepts, seed=1)
 study.label(code(study.search("immigra* OR refugee*", size=15)))  # the nucleus
 study.label(code(study.search(concept="Energy", size=15)))
@@ -22,4 +23,8 @@ print(study.agreement(), study.diagnostics(), sep="\n")
 validation = study.validate(500, by="year")
 study.label(code(validation.items), coder="first")
 print(validation.estimates().iloc[:, :5], validation.prevalence_by("year").iloc[:, :8], sep="\n")
+print(validation.regress("Immigration ~ year + words", keep="Table 1"))
+trend = validation.trend("year", keep="Figure 1")
+print(trend.slopes)
+trend.save_chart("trend.svg")
 study.report("report.html")

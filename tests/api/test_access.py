@@ -54,6 +54,12 @@ def stored_tuning(api, study_id):
     return tuning_id
 
 
+def kept_analysis(owner, study):
+    [validation] = owner.get(f"{study}/validations")["items"]
+    owner.post(f"{study}/validations/{validation['id']}/trends", time="year", keep="Trend")
+    return owner.get(f"{study}/analyses")["items"][0]["id"]
+
+
 def records_of(owner, api, platform):
     """The id of one real record of every kind in the owner's lab, by its name in the routes."""
     documents = planted(60, shares=(0.3, 0.3))
@@ -72,6 +78,7 @@ def records_of(owner, api, platform):
         "search_id": owner.post(f"{study}/searches", keywords="w1")["id"],
         "job_id": owner.post(f"{corpus}/simulations", strategies=["random"], **design)["id"],
         "validation_id": owner.post(f"{study}/validations", size=20)["id"],
+        "analysis_id": kept_analysis(owner, study),
         "machine_id": owner.post(f"{study}/machines", name="Recorded")["id"],
         "tuning_id": stored_tuning(api, study_id),
         "platform_id": platform_id,
@@ -109,6 +116,11 @@ def statuses(client, operations, ids, platform):
         "adjudications": {"json": {"decisions": [{"document_id": "0-00001", **label}]}},
         "validations": {"json": {"size": 20}},
         "validation-plans": {"json": {"size": 20}},
+        "regressions": {"json": {"concept": "Red"}},
+        "tables": {"json": {"rows": "year", "columns": "year"}},
+        "trends": {"json": {"time": "year"}},
+        "overlaps": {"json": {}},
+        "comparisons": {"json": {"earlier": ids["validation_id"]}},
         "top-ups": {"json": {"width": 0.1}},
         "predictions": {"json": {"texts": ["a"]}},
         **{name: {"json": {"name": "Recorded"}} for name in ["machines", "{machine_id}"]},

@@ -1,11 +1,12 @@
 #' Validate a study
 #'
 #' `nuc_validate()` freezes the model and draws a sample. Code its `items`, and give them to
-#' [nuc_label()]. `nuc_validation()` finds the latest one again.
+#' [nuc_label()]. `nuc_validation()` finds one again.
 #'
 #' @param study From [nuc_create_study()] or [nuc_study()].
 #' @param size How many texts.
 #' @param ... Further fields of the call, such as `by = "year"`.
+#' @param number Which one, from 1; by default the latest.
 #' @return A validation, whose `items` is a data frame.
 #' @export
 #' @examples
@@ -18,17 +19,20 @@ nuc_validate <- function(study, size, ...) {
 
 #' @rdname nuc_validate
 #' @export
-nuc_validation <- function(study) {
+nuc_validation <- function(study, number = NULL) {
   ids <- nuc_call(study, "GET", "/validations")$items$id
-  if (!length(ids)) fail("The study has no validation.", "Make one with nuc_validate().")
-  new_validation(study, get_json(study, paste0("/validations/", ids[length(ids)])))
+  id <- ids[number %or% length(ids)]
+  if (!length(id) || is.na(id)) {
+    fail(sprintf("The study has %d validations.", length(ids)), "Make one with nuc_validate().")
+  }
+  new_validation(study, get_json(study, paste0("/validations/", id)))
 }
 
 #' Get a validation's estimates
 #'
 #' `nuc_estimates()` gives prevalence, precision, recall and F1, and `nuc_prevalence_by()` the
 #' prevalence in each group, all with 95% intervals. `plot()` draws the latter.
-#' `nuc_analysis_table()` is for regressions that correct for misclassification.
+#' `nuc_analysis_table()` has a row for each document, with its label, weight and metadata.
 #'
 #' @param validation From [nuc_validate()].
 #' @param by A metadata column; by default the validation's.

@@ -54,10 +54,15 @@ def get_archive(
     call: Caller,
     study_id: FromPath[str],
     texts: Annotated[bool, QueryParameter(description="Include the documents' texts.")] = False,
+    columns: Annotated[
+        bool, QueryParameter(description="Include the metadata that kept analyses use.")
+    ] = False,
 ) -> Stream:
     """Ids, labels, weights and scores, with a script that recomputes the estimates."""
     facts, key = _facts(call, study_id), _key(call, study_id)
-    write = partial(write_archive, facts=facts, hash_key=key, with_texts=texts)
+    write = partial(
+        write_archive, facts=facts, hash_key=key, with_texts=texts, with_columns=columns
+    )
     return zipped(call.service.store.folder, "archive.zip", write)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
+import numpy as np
 from litestar import Response, get, post
 from litestar.concurrency import sync_to_thread
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
@@ -31,6 +32,7 @@ from nucleate.validation.record import ValidationRecord
 from nucleate.validation.requests import NewValidation, Period, PlanQuery, TopUp
 from nucleate.validation.results import Counting, Estimates, GroupEstimates
 from nucleate.validation.returns import Returns
+from nucleate.validation.whole_documents import DocumentPrediction, document_predictions
 
 ONE = "/validations/{validation_id:str}"
 
@@ -49,7 +51,7 @@ class Validation(ValidationRecord):
 
 @dataclass(frozen=True)
 class FrozenPrediction(Prediction):
-    """A document that was imported after the freeze is not `covered` by the estimates."""
+    """One imported after the freeze, or left out of it, is not `covered` by the estimates."""
 
     covered: bool
 
@@ -119,7 +121,7 @@ def get_estimates(
         Counting, QueryParameter(description="Documents, or groups of copies.")
     ] = "documents",
 ) -> Estimates:
-    return results.estimates(_returns(call, study_id, validation_id), count)
+    return results.estimates(returns_of(call, study_id, validation_id), count)
 
 
 @get(f"{ONE}/groups", sync_to_thread=True)
@@ -134,7 +136,7 @@ def get_group_estimates(
     ] = None,
 ) -> GroupEstimates:
     """Prevalence in each group, and its difference from that in the reference group."""
-    return results.group_estimates(_returns(call, study_id, validation_id), by, period, reference)
+    return results.group_estimates(returns_of(call, study_id, validation_id), by, period, reference)
 
 
 @get(f"{ONE}/documents", sync_to_thread=True)
@@ -146,7 +148,7 @@ def list_for_analysis(
     view: View,
 ) -> Response[Page[AnalysisRow]]:
     """One concept's table for survey, dsl or ppi_py."""
-    returns = _returns(call, study_id, validation_id)
+    returns = returns_of(call, study_id, validation_id)
     return view.of("validation", results.analysis_table(returns, returns.concept(concept)))
 
 
@@ -159,6 +161,14 @@ async def list_frozen_predictions(
     while not (table := await sync_to_thread(call.of_study, study_id, cached)):
         await call.run(ScoreWithFrozen(subject=study_id, validation_id=validation_id))
     return await sync_to_thread(view.of, "predictions", table)
+
+
+@get(f"{ONE}/document-predictions", sync_to_thread=True)
+def list_document_predictions(
+    call: Caller, study_id: FromPath[str], validation_id: FromPath[str], view: View
+) -> Response[Page[DocumentPrediction]]:
+    """Of a study of sentences or paragraphs: the frozen model's prediction for each document."""
+    return view.of("documents", document_predictions(returns_of(call, study_id, validation_id)))
 
 
 def _with_items(
@@ -175,7 +185,7 @@ def _with_items(
     )
 
 
-def _returns(call: Call, study_id: str, validation_id: str) -> Returns:
+def returns_of(call: Call, study_id: str, validation_id: str) -> Returns:
     return call.of_study(
         study_id, partial(Returns, folder=call.service.store.folder, validation_id=validation_id)
     )
@@ -189,9 +199,11 @@ def _frozen_predictions(
     if scored is None or len(scored.logits) < len(documents):
         return None
     table = predictions(tx, study, documents, scored)
-    covered = table.length // len(documents) * found.documents
-
-    return Export(table.length, lambda at: table.take(at).with_columns(covered=at < covered))
+    frozen, covered = record.read_frozen(folder.frozen(found.id)), np.zeros(len(documents), bool)
+    own = np.ones(found.documents, bool) if frozen.covered is None else frozen.covered
+    covered[: found.documents] = own if frozen.parents is None else own[frozen.parents]
+    each = table.length // len(documents)
+    return Export(table.length, lambda at: table.take(at).with_columns(covered=covered[at // each]))
 
 
 router = routes_in(globals(), "/studies/{study_id:str}", "validations")

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from nucleate.embedding.chunks import Embedder
 from nucleate.embedding.erasing import erase
@@ -12,6 +12,7 @@ from nucleate.embedding.strengthening import Strengthener
 from nucleate.embedding.work import Encoders, split
 from nucleate.encoders.choice import STRONGER, Hardware, Precision
 from nucleate.files.table import Layout
+from nucleate.files.units import PARENT
 from nucleate.jobs.child import Child
 from nucleate.jobs.running import Later, Run
 from nucleate.jobs.table import active_job, reservations
@@ -25,6 +26,7 @@ from nucleate.store.feature_sets import (
     latest_feature_set,
 )
 from nucleate.store.mapped import release
+from nucleate.store.tables import corpora, imports
 from nucleate.store.text_vectors import role_of, store_vectors
 from nucleate.store.vector_files import open_vectors
 from nucleate.tasks.payloads import (
@@ -38,6 +40,7 @@ from nucleate.tasks.payloads import (
     SplitCorpus,
     Strengthen,
 )
+from nucleate.tasks.uploads import new_import_id
 from nucleate.vectors.index import Index
 
 NO_ROWS: list[int] = []  # reserved by the one job that prepares a corpus's features
@@ -63,18 +66,32 @@ class EmbeddingService:
 
     def import_file(self, job: ImportFile, run: Run) -> None:
         self.importer.add(job, run)
+        self._pass_on(job.subject, run)
         self.embedder.lead(job, run)
 
     def split_corpus(self, job: SplitCorpus, run: Run) -> None:
+        """The documents after the last one that has units."""
         with self.database.read() as tx:
             corpus = get_corpus(tx, job.subject)
-            whole = open_documents(tx, self.folder, corpus).parent
-        if whole is not None and not corpus.documents:
-            with self.folder.creating(self.folder.uploads / job.import_id) as draft:
-                self.bulk.call(split, whole.paths, whole.columns, corpus.unit, draft)
-            made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
-            self.importer.add(ImportFile(**job.model_dump(), **made), run)
+            units = open_documents(tx, self.folder, corpus)
+            is_added = tx.scalar(select(imports.c.id).filter_by(id=job.import_id))
+        if (whole := units.parent) is not None and not is_added:
+            first = 1 + whole.rows_of([units.column(PARENT)[-1]])[0] if len(units) else 0
+            if whole.has_text[first:].any():
+                with self.folder.creating(self.folder.uploads / job.import_id) as draft:
+                    self.bulk.call(split, whole.paths, whole.columns, first, corpus.unit, draft)
+                made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
+                self.importer.add(ImportFile(**job.model_dump(), **made), run)
+        self._pass_on(job.subject, run)
         self.embedder.lead(job, run)
+
+    def _pass_on(self, corpus_id: str, run: Run) -> None:
+        """New documents reach the corpora of their sentences or paragraphs."""
+        if run.job.progress:
+            return  # it has been here before, and is back for more embedding
+        with run.commit() as tx:
+            for units in tx.scalars(select(corpora.c.id).filter_by(parent_id=corpus_id)).all():
+                run.submit(tx, SplitCorpus(subject=units, import_id=new_import_id(units)))
 
     def copy_corpus(self, job: CopyCorpus, run: Run) -> None:
         self.importer.copy(job, run)

@@ -15,9 +15,11 @@ lazy from nucleate.encoders.engines import has_gpu
 lazy from nucleate.encoders.hub import locate
 
 
-def split(parts: Sequence[Path], columns: Sequence[str], unit: Unit, target: Path) -> None:
+def split(
+    parts: Sequence[Path], columns: Sequence[str], first: int, unit: Unit, target: Path
+) -> None:
     documents = Documents(parts, columns)
-    slices = np.array_split(np.arange(len(documents)), 1 + len(documents) // 1_000)
+    slices = np.array_split(np.arange(first, len(documents)), 1 + (len(documents) - first) // 1_000)
     write_units(map(documents.table, slices), unit, target)
 
 

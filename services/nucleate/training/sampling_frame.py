@@ -11,13 +11,17 @@ from nucleate.classifiers.interface import MachineScores
 from nucleate.labels.views import as_targets
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.estimates import MACHINE_YES
+from nucleate.methods.parents import rolled_up
 from nucleate.methods.planning import Widths, expected_widths, least_size
 from nucleate.methods.sample_design import Design, claims_of, simple_design, stratified_design
 from nucleate.models.records import Scored
-from nucleate.problems import Conflict, Refused
+from nucleate.problems import Conflict, Missing, Refused
+from nucleate.searching.filters import selected
 from nucleate.snapshots.study import Snapshot
+from nucleate.store.corpora import imports_of
 from nucleate.studies.requests import MAX_ITEMS
 from nucleate.validation.groups import groups_of
+from nucleate.validation.parents import parents_of
 from nucleate.validation.requests import MIN_PER_GROUP, Sampling
 
 WITHOUT_A_MODEL = 0.05  # any constant spreads the sample evenly
@@ -29,8 +33,8 @@ OF_AN_EARLIER_YES = 0.5, 0.85  # the range of its chance to be confirmed
 class SamplingFrame:
     """What a sample is drawn from. All is shaped (documents, concepts), but for the `groups`.
 
-    `coded` is the training label or NaN, and counts only where it is `known`. An empty text has the
-    group -1.
+    `coded` is the training label or NaN, and counts only where it is `known`. An empty text, and
+    one that is not to be covered, has the group -1.
     """
 
     probabilities: Floats
@@ -40,6 +44,7 @@ class SamplingFrame:
     groups: Rows
     concepts: list[int]
     machines: Floats | None = None  # with a first axis for the machines
+    parents: Rows | None = None  # the document of each unit, if those are what is sampled
 
     @classmethod
     def of(
@@ -50,12 +55,26 @@ class SamplingFrame:
         known: Mask,
         machines: MachineScores | None,
     ) -> Self:
-        study, (count, concepts) = snapshot.study, scored.logits.shape
-        groups = groups_of(snapshot.documents, count, sampling.by, sampling.period).numbers
-        logits = np.where(groups[:, None] >= 0, scored.logits, np.nan)
-        coded = as_targets(snapshot.labels, count, concepts)
-        view = *scored.model.predict(logits, study.exclusive), coded, known & ~np.isnan(coded)
-        frame = cls(*view, groups, study.active, machines.scores if machines else None)
+        study, documents, (count, concepts) = (
+            snapshot.study,
+            snapshot.documents,
+            scored.logits.shape,
+        )
+        covered = _covered(snapshot, sampling)[:count]
+        logits = np.where(documents.has_text[:count, None], scored.logits, np.nan)
+        probabilities, predicted = scored.model.predict(logits, study.exclusive)
+        coded = as_targets(snapshot.labels, count, len(study.concepts))[:, :concepts]
+        known, parents = known[:, :concepts] & ~np.isnan(coded) & covered[:, None], None
+        if sampling.unit:
+            documents, parents = parents_of(documents, count)
+            (probabilities, predicted), machines = rolled_up(probabilities, parents), None
+            covered, yeses = np.bincount(parents, covered) > 0, np.nonzero(coded == 1)
+            coded, known = np.full(predicted.shape, np.nan, np.float32), np.zeros_like(predicted)
+            coded[parents[yeses[0]], yeses[1]] = 1
+        groups = groups_of(documents, covered, sampling.by, sampling.period).numbers
+        active = [k for k in study.active if k < concepts]
+        scores = machines.scores if machines else None
+        frame = cls(probabilities, predicted, coded, known, groups, active, scores, parents)
         if np.isnan(frame.chances).all():
             raise Conflict(
                 "Every document is coded, so nothing is left to estimate.", "Count the labels."
@@ -119,6 +138,23 @@ class SamplingFrame:
             expected_widths(design, counts, p, self.predicted[:, k], labelled[:, k], self.groups)
             for k, p in zip(self.concepts, self.chances.T, strict=True)
         ]
+
+
+def _covered(snapshot: Snapshot, sampling: Sampling) -> Mask:
+    covered = selected(snapshot.documents, sampling.where)
+    if sampling.imports:
+        parts, chosen = (
+            snapshot.tx.execute(imports_of(snapshot.corpus)).all(),
+            np.zeros_like(covered),
+        )
+        if unknown := set(sampling.imports) - {part.id for part in parts}:
+            raise Missing("import", min(unknown))
+        for part in parts:
+            chosen[part.first_row :][: part.documents] = part.id in sampling.imports
+        covered &= chosen
+    if not covered.any():
+        raise Refused("No document with a text is left to cover.", "Loosen `where` or `imports`.")
+    return covered
 
 
 def size_for(width: float, widths_at: Callable[[int], list[Widths]], least: int, most: int) -> int:

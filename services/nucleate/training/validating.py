@@ -17,13 +17,13 @@ from nucleate.labels.judgements import known_labels
 from nucleate.labels.views import as_targets, batch_entries
 from nucleate.machines.answers import disclosure
 from nucleate.machines.records import get_machine
-from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.picks import Pick
 from nucleate.methods.planning import Widths
 from nucleate.methods.sample_design import Design
 from nucleate.models.records import Scored, cache_scores, read_model, record_model
 from nucleate.models.tunings import Tuned
-from nucleate.problems import Conflict
+from nucleate.problems import Conflict, Refused
 from nucleate.snapshots.batches import DrawnBatch, commit_batch
 from nucleate.snapshots.study import Snapshot, study_snapshot
 from nucleate.store.access import Store
@@ -33,7 +33,6 @@ from nucleate.store.tables import new_id, validations
 from nucleate.studies.requests import MAX_ITEMS, Sharing
 from nucleate.tasks.payloads import DrawValidation, PlanValidation, ScoreWithFrozen, TopUpValidation
 from nucleate.training.sampling_frame import SamplingFrame, size_for
-from nucleate.validation.groups import groups_of
 from nucleate.validation.plans import ConceptWidths, Plan
 from nucleate.validation.record import (
     Frozen,
@@ -42,7 +41,7 @@ from nucleate.validation.record import (
     get_validation,
     read_frozen,
 )
-from nucleate.validation.requests import NewValidation
+from nucleate.validation.requests import NewValidation, Sampling
 from nucleate.validation.returns import Returns
 
 
@@ -53,14 +52,19 @@ class ValidationService:
     def draw_validation(self, job: DrawValidation, run: Run) -> None:
         request, validation_id = job.request, new_id()
         with study_snapshot(self.store, job.subject) as snapshot:
-            scored, study = snapshot.need_current_model(), snapshot.study
-            features, trained = snapshot.need_features(), _trained(snapshot)
-            machines = snapshot.machine_scores(features)
-            frame = SamplingFrame.of(snapshot, scored, request, _as_mask(trained, scored), machines)
-            design = frame.design(request, request.size)
-            picks = _picks(snapshot, design, request.size, np.zeros(0, int))
-            view = scored.logits, frame.probabilities, frame.predicted, frame.coded, features.groups
-            frozen = Frozen(*view, design.strata, design.shares, frame.known, frame.machines)
+            study, trained = snapshot.study, _trained(snapshot)
+            scored, frame, machines = _need_frame(snapshot, request, trained)
+            features, design = snapshot.need_features(), frame.design(request, request.size)
+            picks = _picks(snapshot, design, request.size, np.zeros(0, int), frame.parents)
+            copies = features.groups[: len(scored.logits)]
+            if frame.parents is not None and (whole := snapshot.documents.parent):
+                copies, trained = whole.originals[: len(frame.groups)], trained.clear()
+            view = scored.logits, frame.probabilities, frame.predicted, frame.coded, copies
+            more = frame.known, frame.machines, frame.groups >= 0, frame.parents
+            frozen = Frozen(*view, design.strata, design.shares, *more)
+            then = (
+                get_validation(snapshot.tx, study, request.model_of) if request.model_of else study
+            )
             freeze(snapshot.folder, validation_id, frozen)
             is_team = len(set(request.coders or team_of(snapshot.tx, study))) > 1
             doubles = request.double_coding
@@ -74,10 +78,10 @@ class ValidationService:
                     study_id=study.id,
                     number=tx.scalars(earlier).one() + 1,
                     model_id=scored.id,
-                    log_length=study.log_length,
-                    codebook_version=study.codebook_version,
+                    log_length=then.log_length,
+                    codebook_version=then.codebook_version,
                     documents=len(scored.logits),
-                    request=request.model_dump(exclude_none=True),
+                    request=request.model_dump(mode="json", exclude_none=True),
                     meanings_version=study.codebook_version,
                     double_coding=is_team if doubles is None else bool(doubles),
                     machines=_disclosed(snapshot, scored, machines),
@@ -94,7 +98,7 @@ class ValidationService:
                     record.id,
                 )
                 checks = _to_check(snapshot, trained, frame, share_at_random(record.request))
-                _commit(tx, snapshot, batch, frame, checks)
+                _commit(tx, snapshot, batch, frozen, checks)
                 run.done(tx, f"{study.url}/validations/{validation_id}", {"id": validation_id})
 
     def top_up(self, job: TopUpValidation, run: Run) -> None:
@@ -108,9 +112,8 @@ class ValidationService:
             if not returns.concepts:
                 raise Conflict("The concepts of this validation are retired.", "Make a new one.")
             request = NewValidation(**record.request)
-            groups = groups_of(snapshot.documents, record.documents, request.by, request.period)
             view = frozen.probabilities, frozen.predicted, frozen.coded, ~np.isnan(returns.known)
-            frame = SamplingFrame(*view, groups.numbers, returns.concepts, frozen.machines)
+            frame = SamplingFrame(*view, returns.groups.numbers, returns.concepts, frozen.machines)
             design, needed = frame.extended(returns.design, len(earlier))
             drawn = np.bincount(design.strata[earlier], minlength=len(design.shares))
             size = len(earlier) + needed
@@ -123,22 +126,18 @@ class ValidationService:
                     "Ask for a smaller width, or reopen a batch that was released.",
                 )
             about = "validation", request.design, job.request, Sharing(coders=request.coders)
-            picks = _picks(snapshot, design, size, earlier)
+            picks = _picks(snapshot, design, size, earlier, frozen.parents)
             with run.commit() as tx:
                 if needed:
                     extend_design(tx, record.id, frozen, design)
                 batch = DrawnBatch(*about, picks, features.id, validation_id=record.id)
-                batch_id = _commit(tx, snapshot, batch, frame, {})
+                batch_id = _commit(tx, snapshot, batch, frozen, {})
                 run.done(tx, f"{study.url}/batches/{batch_id}", {"id": batch_id})
 
     def plan_validation(self, job: PlanValidation, run: Run) -> None:
         query = job.request
         with study_snapshot(self.store, job.subject) as snapshot:
-            scored = snapshot.need_current_model()
-            known, features = _as_mask(_trained(snapshot), scored), snapshot.need_features()
-            frame = SamplingFrame.of(
-                snapshot, scored, query, known, snapshot.machine_scores(features)
-            )
+            scored, frame, _ = _need_frame(snapshot, query, _trained(snapshot))
 
         def widths_at(size: int) -> list[Widths]:
             return frame.widths(frame.design(query, size), size)
@@ -155,14 +154,34 @@ class ValidationService:
     def score_with_frozen(self, job: ScoreWithFrozen, run: Run) -> None:
         """Documents imported since the freeze get its features, and its model's scores."""
         with study_snapshot(self.store, job.subject) as snapshot:
-            record = get_validation(snapshot.tx, snapshot.study, job.validation_id)
-            stored = read_model(snapshot.tx, snapshot.folder, snapshot.study, record.model_id)
-            logits = [read_frozen(snapshot.folder.frozen(record.id)).logits]
-            if snapshot.corpus.documents > record.documents:
-                logits += _need_later_logits(snapshot, stored, record.documents)
-        cache_scores(snapshot.folder, record.id, replace(stored, logits=np.vstack(logits)))
+            scored = _need_frozen_model(snapshot, job.validation_id)
+        cache_scores(snapshot.folder, job.validation_id, scored)
         with run.commit() as tx:
-            run.done(tx, f"{snapshot.study.url}/validations/{record.id}/predictions")
+            run.done(tx, f"{snapshot.study.url}/validations/{job.validation_id}/predictions")
+
+
+def _need_frame(
+    snapshot: Snapshot, sampling: Sampling, trained: pl.DataFrame
+) -> tuple[Scored, SamplingFrame, MachineScores | None]:
+    """A new wave waits for its own embedding, which is all that it is about."""
+    is_a_wave = sampling.model_of or sampling.imports or sampling.where
+    features = snapshot.need_features(snapshot.corpus.documents - 1 if is_a_wave else 0)
+    machines = None if sampling.model_of or sampling.unit else snapshot.machine_scores(features)
+    if sampling.model_of:
+        scored = _need_frozen_model(snapshot, sampling.model_of)
+    else:
+        scored = snapshot.need_current_model()
+    known = ~np.isnan(as_targets(trained, len(scored.logits), len(snapshot.study.concepts)))
+    return scored, SamplingFrame.of(snapshot, scored, sampling, known, machines), machines
+
+
+def _need_frozen_model(snapshot: Snapshot, validation_id: str) -> Scored:
+    record = get_validation(snapshot.tx, snapshot.study, validation_id)
+    stored = read_model(snapshot.tx, snapshot.folder, snapshot.study, record.model_id)
+    logits = [read_frozen(snapshot.folder.frozen(record.id)).logits]
+    if snapshot.corpus.documents > record.documents:
+        logits += _need_later_logits(snapshot, stored, record.documents)
+    return replace(stored, logits=np.vstack(logits))
 
 
 def _need_later_logits(snapshot: Snapshot, stored: Scored, first: int) -> list[Floats]:
@@ -182,13 +201,24 @@ def _need_later_logits(snapshot: Snapshot, stored: Scored, first: int) -> list[F
     return logits
 
 
-def _picks(snapshot: Snapshot, design: Design, size: int, earlier: Rows) -> list[Pick]:
+def _picks(
+    snapshot: Snapshot, design: Design, size: int, earlier: Rows, parents: Rows | None
+) -> list[Pick]:
+    """With `parents`, every unit of each document that is drawn."""
     rows = design.draw(size, earlier, np.random.default_rng(snapshot.batch_seed))
     strata = design.strata[rows]
     chances = (
         np.bincount(design.strata[np.append(earlier, rows)], minlength=len(design.shares))
         / design.sizes
     )
+    if parents is not None:
+        if len(units := np.flatnonzero(np.isin(parents, rows))) > MAX_ITEMS:
+            raise Refused(
+                f"These {len(rows):,} documents have {len(units):,} {snapshot.corpus.unit}s, and a "
+                f"batch holds {MAX_ITEMS:,}.",
+                f"Draw about {int(0.9 * len(rows) * MAX_ITEMS / len(units)):,}, and top up later.",
+            )
+        rows, strata = units, design.strata[parents[units]]
     return [
         Pick(row, stratum=stratum + 1, inclusion_probability=float(chances[stratum]))
         for row, stratum in zip(rows.tolist(), strata.tolist(), strict=True)
@@ -202,15 +232,11 @@ def _trained(snapshot: Snapshot) -> pl.DataFrame:
     return pl.concat(known).filter(pl.col("answer").is_in(["yes", "no"]))
 
 
-def _as_mask(labels: pl.DataFrame, scored: Scored) -> Mask:
-    return ~np.isnan(as_targets(labels, *scored.logits.shape))
-
-
 def _to_check(
     snapshot: Snapshot, trained: pl.DataFrame, frame: SamplingFrame, share: float
 ) -> dict[int, str]:
     """The training answers that get a second judgement, with their coders."""
-    trained = trained.filter(pl.col("row") < len(frame.known))
+    trained = trained.filter(pl.col("row").is_in(np.flatnonzero(frame.groups >= 0)))
     single = trained.filter(~pl.col("checked")).unique("row", keep="first", maintain_order=True)
     rows, yeses = single["row"].to_numpy(), trained.filter(first="yes")["row"].to_numpy()
     places = np.random.default_rng([snapshot.batch_seed, 3]).permutation(len(rows))
@@ -222,12 +248,13 @@ def _commit(
     tx: Connection,
     snapshot: Snapshot,
     batch: DrawnBatch,
-    frame: SamplingFrame,
+    frozen: Frozen,
     checks: dict[int, str],
 ) -> str:
     """Predicted positives are coded twice too, since a coder's miss there costs precision."""
     validation = tx.execute(select(validations).filter_by(id=batch.validation_id)).one()
-    twice = {pick.row for pick in batch.picks if frame.predicted[pick.row].any()}
+    predicted = frozen.predicted if frozen.parents is None else frozen.logits > 0
+    twice = {pick.row for pick in batch.picks if predicted[pick.row].any()}
     by_two = validation.double_coding and not validation.second_look
     overlap = share_at_random(validation.request) if by_two else 0
     sharing = batch.sharing.model_copy(update={"overlap": overlap})

@@ -3,8 +3,10 @@
 A replication archive carries this file with those that it imports, to recompute its tables.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +20,10 @@ from nucleate.methods.survey import (
     POSITIVE,
     UNSURE,
     YES,
+    Drawn,
     Totals,
     bounded,
+    difference,
     merged,
     tally,
     totals,
@@ -93,7 +97,7 @@ class Observed:
             )
         return np.where((self.strata >= 0) | inside, into[self.strata], -1)
 
-    def _first_phase(self, strata: Rows, rows: Rows) -> Floats:
+    def first_phase(self, strata: Rows, rows: Rows) -> Floats:
         """How many documents each of these rows stands for."""
         sizes = np.bincount(strata + 1)
         usable = np.bincount(strata[self.usable] + 1, minlength=len(sizes))
@@ -104,62 +108,125 @@ class Observed:
         seen = self.sample, self.answers, self.clusters
         found = totals(tally(strata, self.predicted, inside, *seen), seed)
         if second := self.second:
-            rng, weights = np.random.default_rng([seed, 2]), self._first_phase(strata, second.rows)
+            rng, weights = np.random.default_rng([seed, 2]), self.first_phase(strata, second.rows)
             is_yes = self.known == 1
             is_yes[self.sample] |= inside[self.sample] & (self.answers == YES)
             for kind, is_kind in ((POSITIVE, self.predicted), (NEGATIVE, ~self.predicted)):
-                yeses = self._first_phase(strata, np.flatnonzero(is_yes & is_kind & domain))
+                yeses = self.first_phase(strata, np.flatnonzero(is_yes & is_kind & domain))
                 own = (domain & is_kind)[second.rows], self.estimated[second.rows], yeses
                 found = found.shifted(kind, *second.correction(weights, *own, rng))
         return found
 
-    def _share(self, domain: Mask, seed: int = 0) -> tuple[float, Floats, Floats]:
+    def share(self, domain: Mask, seed: int = 0) -> Drawn:
         known, documents = np.nansum(self.known[domain]), np.count_nonzero(self.counted & domain)
         found = self.totals(domain, seed)
         point, low, high = found.share(float(known), int(documents))
         return point if self.imputes or not found.unobserved.any() else np.nan, low, high
 
     def prevalence(self, domain: Mask) -> Interval:
-        return bounded(*self._share(domain))
+        return bounded(*self.share(domain))
 
     def accuracy(self, domain: Mask) -> Accuracy:
-        """Among the documents that the model did not learn from."""
-        found = self.totals(domain & ~self.labelled)
-        return Accuracy(found.ratio(1, 0), found.ratio(0, 1), found.ratio(0.5, 0.5))
+        return Accuracy(*(bounded(*drawn) for drawn in self.drawn_accuracy(domain)))
+
+    def drawn_accuracy(self, domain: Mask, seed: int = 0) -> list[Drawn]:
+        """Precision, recall and F1 among the documents that the model did not learn from."""
+        found = self.totals(domain & ~self.labelled, seed)
+        return [found.ratio(1, 0), found.ratio(0, 1), found.ratio(0.5, 0.5)]
 
     def of_machine(self, scores: Floats) -> tuple[Observed, Mask]:
         """The same with a machine's answers as the predictions, and the documents that it read."""
         return replace(self, predicted=scores >= MACHINE_YES), self.counted & ~np.isnan(scores)
 
     def by_group(self, groups: Rows, reference: int) -> dict[int, GroupShare]:
-        """Each group from its own labels alone, since the model may err differently in each."""
+        """Each group from its own labels alone, since the model may err differently in each.
+
+        A document of the group -1 is in none.
+        """
         decided = self.sample[(self.answers <= NO) & self.estimated[self.sample]]
+        sizes = np.bincount(groups[self.counted] + 1)[1:]
         shares, sampled = {}, {}
-        for group in np.unique(groups[self.counted]).tolist():
-            point, low, high = self._share(groups == group, seed=group)
-            sampled[group] = np.count_nonzero(groups[decided] == group)
-            is_known = sampled[group] or not self.estimated[groups == group].any()
+        for group in np.flatnonzero(sizes).tolist():
+            point, low, high = self.share(inside := groups == group, seed=group)
+            sampled[group] = np.count_nonzero(inside[decided])
+            is_known = sampled[group] or not (self.estimated & inside).any()
             shares[group] = point if is_known else np.nan, low, high
-        base, base_low, base_high = shares[reference]
+        base = shares.get(reference)
         return {
             group: GroupShare(
-                int(np.count_nonzero(self.counted & (groups == group))),
+                int(sizes[group]),
                 int(sampled[group]),
-                bounded(point, low, high),
-                None
-                if group == reference
-                else bounded(point - base, low - base_high, high - base_low),
+                bounded(*share),
+                difference(share, base) if base and group != reference else None,
             )
-            for group, (point, low, high) in shares.items()
+            for group, share in shares.items()
         }
+
+    def labels(self) -> Floats:
+        """1 or 0 for the documents that are known or have a sampled yes or no; else NaN."""
+        labels = self.known.astype(np.float64)
+        decided = (self.answers < UNSURE) & self.estimated[self.sample]
+        labels[self.sample[decided]] = self.answers[decided] == YES
+        return labels
+
+    def with_other(self, other: Observed, has_it: bool) -> Observed:
+        """The concept of having this one, and the other or not, in the same validation."""
+        mine, theirs = self.labels(), other.labels() == has_it
+        both = np.where(np.isnan(other.labels()), np.nan, mine * theirs)
+        is_open = (self.answers == MISSING) | (other.answers == MISSING)
+        answers = np.where(is_open, MISSING, UNSURE)
+        return replace(
+            self,
+            predicted=self.predicted & (other.predicted == has_it),
+            known=np.where(self.estimated | other.estimated, np.nan, both),
+            answers=np.select([both[self.sample] == 1, both[self.sample] == 0], [YES, NO], answers),
+            second=None,  # a yes to either concept is coded twice for certain
+        )
 
     def weights(self) -> Floats:
         """How many documents each stands for in the point estimates; NaN without a yes or no."""
         strata, weights = self.merged_strata(self.counted), np.full(len(self.strata), np.nan)
         rows = np.union1d(self.usable, np.flatnonzero(~np.isnan(self.known)))
-        weights[rows] = self._first_phase(strata, rows)
+        weights[rows] = self.first_phase(strata, rows)
         if second := self.second:
-            factors = second.factors(self._first_phase(strata, second.rows))
+            factors = second.factors(self.first_phase(strata, second.rows))
             by_final = [second.final < UNSURE, second.final == UNSURE]
             weights[second.rows] *= np.select(by_final, [factors, 1], factors == 1)
         return weights
+
+
+def pooled(waves: Sequence[Observed]) -> Observed:
+    """Validations of different documents as one, whose rows are theirs one after another."""
+    if len(waves) == 1:
+        return waves[0]
+
+    def joined(parts: Sequence[Any], steps: Sequence[int] | None = None) -> Any:
+        """Each part's numbers start after the `steps` of those before it, but for -1."""
+        starts = np.cumsum([0, *steps[:-1]]) if steps else [0] * len(parts)
+        shifted = (
+            np.where(x < 0, x, x + k) if k else x for x, k in zip(parts, starts, strict=True)
+        )
+        return np.concatenate(list(shifted))
+
+    def each(name: str) -> list[Any]:
+        return [getattr(wave, name) for wave in waves]
+
+    lengths, none = [len(wave.strata) for wave in waves], np.zeros(0, int)
+    seconds = [wave.second or SecondPhase(none, none, none, none) for wave in waves]
+    rows, first, final, classes = zip(*(vars(one).values() for one in seconds), strict=True)
+    second = SecondPhase(
+        joined(rows, lengths),
+        joined(first),
+        joined(final),
+        joined(classes, [1 + one.max(initial=0) for one in classes]),
+    )
+    plain = ("counted", "probabilities", "predicted", "labelled", "known", "answers")
+    clusters = each("clusters")
+    return Observed(
+        **{name: joined(each(name)) for name in plain},
+        strata=joined(each("strata"), [1 + wave.strata.max() for wave in waves]),
+        sample=joined(each("sample"), lengths),
+        clusters=None if clusters[0] is None else joined(clusters, [1 + c.max() for c in clusters]),
+        second=second if len(second.rows) else None,
+        imputes=all(each("imputes")),
+    )

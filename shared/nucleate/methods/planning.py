@@ -7,7 +7,7 @@ import numpy as np
 
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.sample_design import Design
-from nucleate.methods.survey import NEGATIVE, OUTSIDE, POSITIVE, Tally, totals
+from nucleate.methods.survey import NEGATIVE, OUTSIDE, POSITIVE, Tally, bounded, totals
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def expected_widths(
         for group, own in ((group, group_of == group) for group in np.unique(group_of))
     )
     left = totals(expected(np.isnan(p) | labelled))
-    return Widths(max(s.width for s in shares), left.ratio(1, 0).width, left.ratio(0, 1).width)
+    precision, recall = (bounded(*left.ratio(*errors)).width for errors in ((1, 0), (0, 1)))
+    return Widths(max(s.width for s in shares), precision, recall)
 
 
 def least_size(is_enough: Callable[[int], bool], low: int, high: int) -> int | None:

@@ -20,6 +20,7 @@ UNSEEN = 0.5
 MAX_IMPUTED, NEGLIGIBLE = 0.5, 0.001  # as shares of the yeses, and of the documents
 YES, NO, UNSURE, MISSING = range(4)
 POSITIVE, NEGATIVE, OUTSIDE = range(3)
+type Drawn = tuple[float, Floats, Floats]  # an estimate, with draws for its two bounds
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Totals:
             own += signs[:, None] * shift
         return replace(self, point=point, drawn=drawn)
 
-    def share(self, known_yes: float, documents: float) -> tuple[float, Floats, Floats]:
+    def share(self, known_yes: float, documents: float) -> Drawn:
         """The estimate of prevalence, with draws for its lower and its upper bound.
 
         A few unobserved documents count as predicted. More would make the estimate a guess.
@@ -75,7 +76,7 @@ class Totals:
     def prevalence(self, known_yes: float, documents: float) -> Interval:
         return bounded(*self.share(known_yes, documents))
 
-    def ratio(self, false_alarms: float, misses: float) -> Interval:
+    def ratio(self, false_alarms: float, misses: float) -> Drawn:
         """Hits over hits and weighted errors: precision (1, 0), recall (0, 1) or F1 (0.5, 0.5)."""
         counts = (np.maximum(t, 0) for t in (self.point, self.drawn[NO, YES], self.drawn[YES, NO]))
         with np.errstate(invalid="ignore"):
@@ -86,11 +87,16 @@ class Totals:
             )
         if self.unobserved @ [1, misses]:
             point = np.nan
-        return bounded(point, np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1))
+        return point, np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)
 
 
 def bounded(point: float, low: Floats, high: Floats) -> Interval:
     return Interval.around(point, float(np.quantile(low, 0.025)), float(np.quantile(high, 0.975)))
+
+
+def difference(one: Drawn, other: Drawn) -> Interval:
+    """Of two estimates whose draws are independent."""
+    return bounded(one[0] - other[0], one[1] - other[2], one[2] - other[1])
 
 
 def tally(

@@ -13,22 +13,25 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
+from pydantic_core import to_jsonable_python
 
 from nucleate import methods
 from nucleate.files.export import export
 from nucleate.labels.exports import named
 from nucleate.models.tunings import Tuned
-from nucleate.reports.facts import Facts, versions
-from nucleate.validation.groups import groups_of
+from nucleate.reports.facts import Analysed, Facts, versions
 from nucleate.validation.results import analysis_table, estimates, group_estimates
 from nucleate.validation.returns import Returns
 
 HERE, METHODS = Path(__file__).parent / "archived", Path(methods.__file__).parent
 ESTIMATOR = ["arrays.py", "intervals.py", "survey.py", "second_phase.py", "estimates.py"]
+ESTIMATOR += ["regression.py", "analyses.py"]
 UNSHARED = ["comment", "search_id", "import_id"]
 
 
-def write_archive(file: IO[bytes], facts: Facts, hash_key: str, with_texts: bool) -> None:
+def write_archive(
+    file: IO[bytes], facts: Facts, hash_key: str, with_texts: bool, with_columns: bool
+) -> None:
     documents, key = facts.documents, bytes.fromhex(hash_key)
     hashes = pl.Series(
         (hmac.digest(key, text.encode(), "sha256").hex() for text in documents.texts),
@@ -53,13 +56,34 @@ def write_archive(file: IO[bytes], facts: Facts, hash_key: str, with_texts: bool
             archive.writestr(name, _csv(table))
         for returns in facts.validations:
             _write_validation(archive, returns)
+        for number, analysed in enumerate(facts.analysed, 1):
+            _write_analysis(archive, f"analysis-{number}", analysed, with_columns)
+
+
+def _write_analysis(
+    archive: zipfile.ZipFile, folder: str, one: Analysed, with_columns: bool
+) -> None:
+    """Without the columns, one that uses any is left out, since its terms name their values."""
+    if not (scope := one.scope) or (
+        any(c.columns for c in scope.computations) and not with_columns
+    ):
+        return
+    rows, steps = np.concatenate([np.flatnonzero(wave.counted) for wave in scope.waves]), []
+    for number, step in enumerate(scope.computations, 1):
+        # Named by position, since a spreadsheet's guard would change some names.
+        columns = {f"column_{k}": own[rows] for k, own in enumerate(step.columns.values(), 1)}
+        table = pl.DataFrame({"document_id": scope.documents.ids.gather(rows), **columns})
+        archive.writestr(f"{folder}/columns-{number}.csv", _csv(table.fill_nan(None)))
+        steps.append(
+            vars(step) | {"columns": list(step.columns), "result": to_jsonable_python(step.result)}
+        )
+    validations = [wave.record.number for wave in scope.waves]
+    about = {"name": one.kept.name, "validations": validations, "steps": steps}
+    archive.writestr(f"{folder}/analysis.json", _json(about))
 
 
 def _write_validation(archive: zipfile.ZipFile, returns: Returns) -> None:
     folder, request = f"validation-{returns.record.number}", returns.record.request
-    groups = groups_of(
-        returns.documents, returns.record.documents, request.get("by"), request.get("period")
-    )
     results: dict[str, Any] = {"overall": asdict(estimates(returns))}
     if request.get("by"):
         results["groups"] = asdict(group_estimates(returns))
@@ -84,7 +108,7 @@ def _write_validation(archive: zipfile.ZipFile, returns: Returns) -> None:
             "final_code": final,
             "second_class": classes,
             "labelled": observed.labelled.astype(int),
-            "group": groups.numbers,
+            "group": returns.groups.numbers,
             "unlike_training": returns.unlike_training(k).astype(int),
         }
         table = analysis.take(np.arange(analysis.length))[
@@ -121,7 +145,7 @@ def _study(facts: Facts) -> dict[str, Any]:
         "codebooks": [asdict(book) | {"note": None} for book in facts.codebooks],
         "batches": [asdict(batch) | {"request": None} for batch in facts.batches],
         "validations": [
-            asdict(v.record) | {"request": {**v.record.request, "coders": None}}
+            asdict(v.record) | {"request": {**v.record.request, "coders": None, "where": None}}
             for v in facts.validations
         ],
         "versions": versions(),

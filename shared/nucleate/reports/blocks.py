@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from nucleate.methods.intervals import Interval
+
 STYLE = """
 body { font: 16px/1.55 Georgia, serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
 h1, h2, h3, table { font-family: system-ui, sans-serif; }
@@ -89,3 +91,10 @@ def _markdown(block: Heading | Grid | str) -> str:
 
 def _plain(value: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|#&$~])", r"\\\1", " ".join(str(value).split()))
+
+
+def shown(interval: Interval | None, form: str = ".2f") -> str:
+    if interval is None:
+        return "not measured"
+    estimate = "unknown" if interval.estimate is None else format(interval.estimate, form)
+    return f"{estimate} ({interval.lower:{form}} to {interval.upper:{form}})"

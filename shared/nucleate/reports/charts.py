@@ -17,23 +17,19 @@ COLOUR = "#2a5d8f"
 
 
 def shares_chart(names: Sequence[str], shares: Sequence[Interval], of: str, along: str) -> bytes:
-    figure, [axes] = _figure(1)
+    figure, [axes] = new_figure(1)
     places = range(len(names))
     axes.vlines(places, [s.lower for s in shares], [s.upper for s in shares], color=COLOUR)
     axes.plot(places, [s.estimate for s in shares], "o", color=COLOUR, clip_on=False)
-    step = 1 + len(names) // 30
-    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names[::step])) > 60 else {}
-    axes.set_xticks(
-        places[::step], [name[:30] for name in names[::step]], parse_math=False, **slant
-    )
+    name_ticks(axes, places, names)
     axes.set_xlabel(along, parse_math=False)
     axes.set(ylabel=of, ylim=(0, None), xlim=(-0.5, len(names) - 0.5))
-    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    return _saved(figure)
+    as_percent(axes.yaxis)
+    return saved(figure)
 
 
 def rounds_chart(rounds: Sequence[Round]) -> bytes:
-    figure, panels = _figure(2)
+    figure, panels = new_figure(2)
     series = {
         "Positives found": [r.positives for r in rounds],
         "Centroid movement": [r.movement for r in rounds],
@@ -43,11 +39,11 @@ def rounds_chart(rounds: Sequence[Round]) -> bytes:
             [r.labels for r in rounds], values, "o-", color=COLOUR, markersize=4, clip_on=False
         )
         axes.set(xlabel="Texts labelled", ylabel=name, ylim=(0, None))
-    return _saved(figure)
+    return saved(figure)
 
 
 def curves_chart(simulation: Simulation, form: str = "svg") -> bytes:
-    figure, panels = _figure(2, height=3.4)
+    figure, panels = new_figure(2, height=3.4)
     titles = {"f1": "F1 on held-out texts", "found": "Share of the positives read"}
     for axes, (measure, title) in zip(panels, titles.items(), strict=True):
         for strategy, own in groupby(simulation.items, lambda point: point.strategy):
@@ -57,18 +53,30 @@ def curves_chart(simulation: Simulation, form: str = "svg") -> bytes:
         axes.set(xlabel="Texts read", ylabel=title)
     panels[0].legend(frameon=False)
     figure.suptitle(f"Means of {simulation.runs} runs, with 95% intervals", fontsize="medium")
-    return _saved(figure, form)
+    return saved(figure, form)
 
 
-def _figure(panels: int, height: float = 2.8) -> tuple[Any, Any]:
+def name_ticks(axes: Any, places: Sequence[float], names: Sequence[str]) -> None:
+    step = 1 + len(names) // 30
+    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names[::step])) > 60 else {}
+    axes.set_xticks(
+        places[::step], [name[:30] for name in names[::step]], parse_math=False, **slant
+    )
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
+
+
+def new_figure(panels: int, height: float = 2.8, is_stacked: bool = False) -> tuple[Any, Any]:
     figure = Figure((7.5, height), layout="constrained")
-    [row] = figure.subplots(1, panels, squeeze=False)
+    row = figure.subplots(*((panels, 1) if is_stacked else (1, panels)), squeeze=False).ravel()
     for axes in row:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, row
 
 
-def _saved(figure: Any, form: str = "svg") -> bytes:
+def saved(figure: Any, form: str = "svg") -> bytes:
     content = io.BytesIO()
     # As text, labels are drawn by the reader's fonts, which have the scripts that ours lacks.
     with (

@@ -1,13 +1,16 @@
 """All that the report and the archive say, read from the records at one moment."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from sqlalchemy import Connection, select
 
+from nucleate.analyses.kinds import KeptAnalysis, Result, analyse, kept_analyses
+from nucleate.analyses.scope import Scope
 from nucleate.classifiers.interface import Classifier
 from nucleate.coding.batches import BatchRecord, batch_records, batches_of
 from nucleate.coding.reliability import Reliability, reliability
@@ -16,6 +19,7 @@ from nucleate.labels.training_set import training_set
 from nucleate.labels.views import as_targets, current_labels, example_labels
 from nucleate.methods import features, model
 from nucleate.models.records import classifier_of
+from nucleate.problems import Problem
 from nucleate.searching.searches import SearchRecord, search_records, searches_of
 from nucleate.store.corpora import Corpus, get_corpus
 from nucleate.store.documents import Documents
@@ -29,6 +33,12 @@ from nucleate.validation.returns import Returns
 
 ENOUGH = 0.5  # of a sample. With fewer answers, an earlier validation that has more is described.
 LIBRARIES = "nucleate sentence-transformers torch openvino numpy scipy scikit-learn transformers"
+
+
+class Analysed(NamedTuple):
+    kept: KeptAnalysis
+    result: Result | Problem
+    scope: Scope | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,19 @@ class Facts:
     earlier_encoders: list[str]
     stronger: int  # documents that the stronger encoder had read for that classifier
     recall_weight: float
+    kept: list[KeptAnalysis]
+
+    @cached_property
+    def analysed(self) -> list[Analysed]:
+        made = {one.record.id: one for one in self.validations}
+
+        def run(kept: KeptAnalysis) -> Analysed:
+            try:
+                return Analysed(kept, *analyse(kept.asked(), kept.validation_id, made.__getitem__))
+            except Problem as problem:  # as after a withdrawal, or when a concept is retired
+                return Analysed(kept, problem, None)
+
+        return [run(kept) for kept in self.kept]
 
     @property
     def pseudonyms(self) -> dict[str, str]:
@@ -98,6 +121,7 @@ def gather(tx: Connection, study: Study, documents: Documents, folder: Folder) -
             frozen.where(models.c.id == main.record.model_id)
         ).one()
     return Facts(
+        kept=kept_analyses(tx, study),
         stronger=stronger,
         recall_weight=recall_weight,
         main=main,

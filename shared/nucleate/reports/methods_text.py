@@ -125,8 +125,14 @@ def _validation(facts: Facts) -> Iterator[str]:
         design = f"a probability sample, stratified by {f'{by} and ' if by else ''}score,"
     yield (
         f"For validation we froze the classifier and drew {design} of "
-        f"{counted(record.size, main.unit)}; its labels never trained the classifier."
+        f"{counted(len(main.sample), main.unit)}; its labels never trained the classifier."
     )
+    if main.frozen.parents is not None:
+        yield f"Each {facts.corpus.unit} of these was coded, and one yes made the document a yes."
+    if {"where", "imports"} & request.keys():
+        yield f"It covers {counted(int(main.counted.sum()), main.unit)} of the corpus."
+    if "model_of" in request:
+        yield "The classifier was that of an earlier validation."
     if top_ups := len(record.batch_ids) - 1:
         yield f"That includes {counted(top_ups, 'top-up')}, planned without regard to the answers."
     returned = [main.returned(k) for k in main.concepts]

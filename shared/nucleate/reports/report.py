@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 
 from nucleate.coding.reliability import Reliability
-from nucleate.methods.intervals import Interval
 from nucleate.problems import counted
-from nucleate.reports.blocks import Block, Chart, Grid, Heading
+from nucleate.reports.blocks import Block, Chart, Grid, Heading, shown
 from nucleate.reports.charts import rounds_chart, shares_chart
 from nucleate.reports.diagnostics import BandShare, ConceptDiagnostics, Diagnostics, Round
 from nucleate.reports.facts import Facts, versions
+from nucleate.reports.findings import findings
 from nucleate.reports.methods_text import methods_text, references
 from nucleate.searching.searches import SearchRecord
 from nucleate.studies.study import Concept
@@ -33,6 +33,8 @@ def report(facts: Facts, diagnostics: Diagnostics) -> Iterator[Block]:
         list(zip(facts.validations, facts.agreement[1:], strict=True))
     ):
         yield from _validation(returns)
+        own = (one for one in facts.analysed if one.kept.validation_id == returns.record.id)
+        yield from findings([(one.kept, one.result) for one in own])
         yield from _agreement(facts, agreement, "Agreement in this validation", 3)
     yield from _flow(facts)
     yield from _agreement(facts, facts.agreement[0], "Coders and agreement in training", 2)
@@ -49,26 +51,19 @@ def report(facts: Facts, diagnostics: Diagnostics) -> Iterator[Block]:
         yield from cited
 
 
-def _shown(interval: Interval | None, form: str = ".2f") -> str:
-    if interval is None:
-        return "not measured"
-    estimate = "unknown" if interval.estimate is None else format(interval.estimate, form)
-    return f"{estimate} ({interval.lower:{form}} to {interval.upper:{form}})"
-
-
 def _validation(returns: Returns) -> Iterator[Block]:
     record, found = returns.record, estimates(returns)
     yield Heading(2, f"Validation {record.number}, drawn {record.created_at:%Y-%m-%d}")
     if not found.items:
         return
     yield (
-        f"Estimates with 95% intervals, from a sample of {record.size:,}. Prevalence is of "
+        f"Estimates with 95% intervals, from a sample of {len(returns.sample):,}. Prevalence is of "
         f"{found.items[0].prevalence.denominator}. Accuracy is of the {returns.unit}s that had no "
         f"training label at the freeze. The concepts mean what they did in version "
         f"{record.meanings_version} of the codebook."
     )
     yield Grid([_estimates_row(concept) for concept in found.items])
-    yield Grid([_answers_row(concept, record.size) for concept in found.items])
+    yield Grid([_answers_row(concept, len(returns.sample)) for concept in found.items])
     yield from found.notes
     for about in record.machines:
         theirs = [one for one in found.machines if one.machine_id == about["id"]]
@@ -93,7 +88,7 @@ def _machine(
     )
     rows = [
         {"Concept": one.concept, "Used": "yes" if one.concept in used else "no"}
-        | {name.title(): _shown(getattr(one, name)) for name in ("precision", "recall", "f1")}
+        | {name.title(): shown(getattr(one, name)) for name in ("precision", "recall", "f1")}
         | {"Not read": f"{one.unread:,}"}
         for one in found
     ]
@@ -111,8 +106,8 @@ def _machine(
 def _estimates_row(c: ConceptEstimates) -> dict[str, object]:
     accuracy = {"Precision": c.precision, "Recall": c.recall, "F1": c.f1}
     accuracy["F1 without copies of training texts"] = c.without_copies.f1
-    shown = {name: _shown(interval) for name, interval in accuracy.items()}
-    return {"Concept": c.concept, "Prevalence": _shown(c.prevalence, ".2%"), **shown}
+    cells = {name: shown(interval) for name, interval in accuracy.items()}
+    return {"Concept": c.concept, "Prevalence": shown(c.prevalence, ".2%"), **cells}
 
 
 def _answers_row(c: ConceptEstimates, size: int) -> dict[str, object]:
@@ -124,8 +119,8 @@ def _answers_row(c: ConceptEstimates, size: int) -> dict[str, object]:
 
 def _group_row(g: GroupEstimate, reference: str) -> dict[str, object]:
     return {"Group": g.group, "Size": g.documents, "Sampled": g.sampled} | {
-        "Prevalence": _shown(g.prevalence, ".2%"),
-        f"Difference from {reference}": _shown(g.difference, "+.2%") if g.difference else "",
+        "Prevalence": shown(g.prevalence, ".2%"),
+        f"Difference from {reference}": shown(g.difference, "+.2%") if g.difference else "",
     }
 
 
@@ -163,11 +158,11 @@ def _agreement(facts: Facts, measured: Reliability, title: str, level: int) -> I
     yield measured.sample
     rows, pseudonyms = [], facts.pseudonyms
     for c in measured.items:
-        rows.append([c.concept, "all", c.documents, _shown(c.alpha), _shown(c.on_positives), ""])
+        rows.append([c.concept, "all", c.documents, shown(c.alpha), shown(c.on_positives), ""])
         for one in sorted(c.coders, key=lambda one: pseudonyms[one.coder]):
             rate = "" if one.positive_rate is None else f"{one.positive_rate:.0%}"
-            shown = _shown(one.alpha), _shown(one.on_positives), rate
-            rows.append(["", pseudonyms[one.coder], one.shared, *shown])
+            cells = shown(one.alpha), shown(one.on_positives), rate
+            rows.append(["", pseudonyms[one.coder], one.shared, *cells])
     columns = "Concept", "Coder", "Shared texts", "Krippendorff's alpha", "On positives", "Says yes"
     yield Grid([dict(zip(columns, row, strict=True)) for row in rows])
 
@@ -197,7 +192,7 @@ def _round_row(r: Round) -> dict[str, object]:
 
 
 def _band_row(band: BandShare) -> dict[str, object]:
-    return {"Coded": band.coded, "Relevant": band.relevant, "Share": _shown(band.share, ".0%")}
+    return {"Coded": band.coded, "Relevant": band.relevant, "Share": shown(band.share, ".0%")}
 
 
 def _codebook(facts: Facts) -> Iterator[Block]:

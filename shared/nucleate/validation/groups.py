@@ -1,13 +1,15 @@
 """Documents by the value of a metadata column, or by the period of a date."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
+from nucleate.files.table import name_key
 from nucleate.files.values import as_dates
-from nucleate.methods.arrays import Rows
-from nucleate.problems import Refused, quoted
+from nucleate.methods.arrays import Mask, Rows
+from nucleate.problems import Refused, listed, quoted
 from nucleate.store.documents import Documents
 from nucleate.validation.requests import Period
 
@@ -18,30 +20,47 @@ PERIODS = {"month": "%Y-%m", "quarter": "%Y-Q%q", "year": "%Y"}
 
 @dataclass(frozen=True)
 class Groups:
-    """`numbers` has a position in `names` for each document, or -1 for an empty text."""
+    """`numbers` has a position in `names` for each document, or -1 if it is not counted."""
 
     names: list[str]
     numbers: Rows
 
 
-def groups_of(documents: Documents, count: int, by: str | None, period: Period | None) -> Groups:
-    """Of the first `count` documents. Values that differ only in case are one group."""
-    has_text = documents.has_text[:count]
+def groups_of(
+    documents: Documents,
+    counted: Mask,
+    by: str | None,
+    period: Period | None,
+    as_of: datetime | None = None,
+) -> Groups:
+    """Of those `counted` among the first documents. Values that differ only in case are one."""
     if by is None:
-        return Groups(["all"], np.where(has_text, 0, -1))
+        return Groups(["all"], np.where(counted, 0, -1))
     parts = documents.column_by_import(documents.column_named(by))
     if period:
         parts = [as_dates(part).dt.strftime(PERIODS[period]) for part in parts]
-    values = pl.concat(parts)[:count].fill_null(NO_VALUE).filter(has_text).to_frame("name")
-    values = values.with_columns(key=pl.col("name").str.normalize("NFC").str.to_lowercase())
-    names = values.unique("key", keep="first").sort(
+    return grouped(pl.concat(parts)[: len(counted)].alias(by).fill_null(NO_VALUE), counted)
+
+
+def grouped(values: pl.Series, counted: Mask, most: int = MAX_GROUPS) -> Groups:
+    kept = values.filter(counted)
+    key = pl.col("name").str.normalize("NFC").str.to_lowercase()
+    spellings = kept.unique(maintain_order=True).to_frame("name").with_columns(key=key)
+    names = spellings.unique("key", keep="first").sort(
         pl.col("key").cast(float, strict=False), "key", nulls_last=True
     )
-    if len(names) > MAX_GROUPS:
+    if len(names) > most:
         raise Refused(
-            f"The column {quoted(by)} makes {len(names):,} groups, and {MAX_GROUPS} is the most.",
+            f"The column {quoted(values.name)} makes {len(names):,} groups; {most} is the most.",
             "Choose another column, or group its dates by a period: month, quarter or year.",
         )
-    numbers = np.full(count, -1)
-    numbers[has_text] = values["key"].replace_strict(names["key"], range(len(names))).to_numpy()
+    places = spellings["key"].replace_strict(names["key"], range(len(names)))
+    numbers = np.full(len(counted), -1)
+    numbers[counted] = kept.replace_strict(spellings["name"], places).to_numpy()
     return Groups(names["name"].to_list(), numbers)
+
+
+def position_of(name: str, names: list[str]) -> int:
+    if name_key(name) not in (keys := [name_key(one) for one in names]):
+        raise Refused(f"There is no group {quoted(name)}.", f"They are {listed(names)}.")
+    return keys.index(name_key(name))

@@ -51,7 +51,9 @@ class ValidationRecord:
 class Frozen:
     """What a validation froze. `groups` are those of near copies, and `coded` the training labels.
 
-    Those `known` were answered in batches. A file of format 0002 does not say which.
+    Those `known` were answered in batches. A file of format 0002 does not say which. It is only
+    of the documents `covered`, if there is such a mask. With `parents`, the document of each unit,
+    all but the `logits` is of those documents.
     """
 
     logits: Floats
@@ -63,6 +65,8 @@ class Frozen:
     shares: Floats
     known: Mask | None = None
     machines: Floats | None = None  # their scores, shaped (machines, documents, concepts)
+    covered: Mask | None = None
+    parents: Rows | None = None
 
 
 def freeze(folder: Folder, validation_id: str, frozen: Frozen) -> None:

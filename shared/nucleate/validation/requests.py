@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nucleate.studies.requests import MAX_ITEMS, Body, Coders, Name
+from nucleate.studies.requests import MAX_ITEMS, Body, Coders, Id, Name, Where
 
 Period = Literal["month", "quarter", "year"]
 MIN_PER_GROUP = 20
@@ -20,6 +20,20 @@ class Sampling(Body):
     ] = None
     period: Annotated[Period | None, Field(description="If that column holds dates.")] = None
     design: Literal["stratified", "simple"] = "stratified"
+    where: Annotated[Where | None, Field(description="Cover only these documents.")] = None
+    imports: Annotated[
+        list[Id] | None,
+        Field(min_length=1, max_length=1_000, description="Cover only these imports' documents."),
+    ] = None
+    model_of: Annotated[
+        Id | None, Field(description="An earlier validation, whose frozen model is used again.")
+    ] = None
+    unit: Annotated[
+        Literal["document"] | None,
+        Field(
+            description="Of sentences or paragraphs: sample their documents, and code each whole."
+        ),
+    ] = None
 
     @model_validator(mode="after")
     def _groups_are_strata(self) -> Self:

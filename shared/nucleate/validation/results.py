@@ -11,9 +11,8 @@ from nucleate.files.table import name_key
 from nucleate.methods.arrays import Mask, Rows
 from nucleate.methods.estimates import GroupShare, Observed
 from nucleate.methods.intervals import Interval
-from nucleate.methods.survey import UNSURE, YES
-from nucleate.problems import Refused, counted, listed, quoted
-from nucleate.validation.groups import groups_of
+from nucleate.problems import Refused, counted
+from nucleate.validation.groups import groups_of, position_of
 from nucleate.validation.requests import Period
 from nucleate.validation.returns import Returned, Returns
 
@@ -85,6 +84,8 @@ def estimates(returns: Returns, counting: Counting = "documents") -> Estimates:
         observed, returned = returns.observed(k), returns.returned(k)
         domain = observed.counted & (returns.first_copies | (counting == "documents"))
         whole = f"all {domain.sum():,} {unit}s that are not empty"
+        if {"where", "imports"} & returns.record.request.keys():
+            whole += ", and that this validation was asked to cover"
         items.append(
             ConceptEstimates(
                 **vars(_accuracy(observed, domain, unit, "without a training label")),
@@ -113,7 +114,7 @@ def estimates(returns: Returns, counting: Counting = "documents") -> Estimates:
                 machines.append(
                     MachineEstimates(**vars(own), **who, unread=int(np.sum(domain & ~read)))
                 )
-    return Estimates(items, machines, _notes(returns))
+    return Estimates(items, machines, notes_on(returns))
 
 
 def _accuracy(observed: Observed, domain: Mask, unit: str, which: str) -> AccuracyEstimates:
@@ -150,17 +151,18 @@ def _judgement(returns: Returns, r: Returned) -> str:
     return f"{basis} {second}, and the changes that it made correct the rest."
 
 
-def _notes(returns: Returns) -> list[str]:
+def notes_on(returns: Returns, is_alone: bool = True) -> list[str]:
     record, returned = returns.record, [returns.returned(k) for k in returns.concepts]
     missing = max((one.skipped + one.unreturned for one in returned), default=0)
     uncovered = max((one.uncovered for one in returned), default=0)
+    size = len(returns.sample)
     top_up = f"No sample covers {counted(uncovered, returns.unit)} yet; a top-up draws from them."
     notes = {
         f"This validation was drawn as if {returns.fault} were true, and they may not be. "
         f"{top_up}": returns.fault and uncovered,
         "Labels that were counted in full have been undone, or are of an earlier meaning. The "
         f"bounds allow for any answer there. {top_up}": uncovered and not returns.fault,
-        f"Of the {record.size:,} sampled items, up to {missing:,} are skipped or have not come "
+        f"Of the {size:,} sampled items, up to {missing:,} are skipped or have not come "
         "back. They are taken to be like the answered items of their stratum, or else of the most "
         "similar stratum.": missing,
         "Some answers are unsure or disputed. The lower bounds count them against the concept "
@@ -168,7 +170,7 @@ def _notes(returns: Returns) -> list[str]:
             one.unsure for one in returned
         ),
         f"{record.uncovered:,} documents were imported after this validation, and it does not "
-        "cover them.": record.uncovered,
+        "cover them.": record.uncovered and is_alone,
         "Training labels were undone, or a concept's meaning changed, after the freeze. Accuracy "
         "is of the model as it was then.": record.stale,
     }
@@ -185,20 +187,18 @@ def group_estimates(
     by, period = (by, period) if by else (planned[0], period or planned[1])
     if by is None:
         raise Refused("The validation was not spread over groups.", "Name a column with `by`.")
-    groups = groups_of(returns.documents, returns.record.documents, by, period)
-    keys = [name_key(name) for name in groups.names]
-    if reference is not None and name_key(reference) not in keys:
-        raise Refused(
-            f"There is no group {quoted(reference)}.", f"They are {listed(groups.names)}."
-        )
-    base = keys.index(name_key(reference)) if reference is not None else 0
+    is_planned = (name_key(by), period) == (name_key(planned[0] or ""), planned[1])
+    groups = (
+        returns.groups if is_planned else groups_of(returns.documents, returns.counted, by, period)
+    )
+    base = 0 if reference is None else position_of(reference, groups.names)
     items = [
         GroupEstimate(**vars(share), concept=returns.study.names[k], group=groups.names[group])
         for k in returns.concepts
         for group, share in returns.observed(k).by_group(groups.numbers, base).items()
     ]
-    notes = _notes(returns)
-    if (name_key(by), period) != (name_key(planned[0] or ""), planned[1]):
+    notes = notes_on(returns)
+    if not is_planned:
         notes.append("The sample was not spread over these groups, so small ones have few labels.")
     return GroupEstimates(by, groups.names[base], returns.unit, items, notes)
 
@@ -209,9 +209,6 @@ def analysis_table(returns: Returns, concept: int) -> Export:
     A stratum's number is negative for the other documents that the model learnt from.
     """
     observed = returns.observed(concept)
-    label = observed.known.astype(np.float64)
-    decided = (observed.answers < UNSURE) & observed.estimated[observed.sample]
-    label[observed.sample[decided]] = observed.answers[decided] == YES
     strata = observed.merged_strata(observed.counted) + 1
     sizes = np.bincount(strata)
     chances = np.bincount(strata[observed.sample], minlength=len(sizes)) / np.maximum(sizes, 1)
@@ -220,7 +217,7 @@ def analysis_table(returns: Returns, concept: int) -> Export:
     columns = {
         "probability": observed.probabilities,
         "predicted": observed.predicted.astype(np.int8),
-        "label": label,
+        "label": observed.labels(),
         "stratum": np.where(observed.labelled, -stratum, stratum),
         "stratum_size": sizes[stratum],
         "inclusion_probability": chances[stratum],

@@ -1,4 +1,7 @@
-"""A validation with the answers that have come back so far."""
+"""A validation with the answers that have come back so far.
+
+If it sampled the documents of sentences or paragraphs, all here is of those documents.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +27,8 @@ from nucleate.store.documents import Documents
 from nucleate.store.folder import Folder
 from nucleate.studies.study import Study
 from nucleate.validation.earlier_format import fault_of
+from nucleate.validation.groups import Groups, groups_of
+from nucleate.validation.parents import of_whole_documents
 from nucleate.validation.record import design_of, get_validation, read_frozen, sample_of
 
 CODES = {"yes": YES, "no": NO, "unsure": UNSURE}
@@ -60,13 +65,21 @@ class Returns:
         self.record = record = get_validation(tx, study, validation_id)
         self.frozen = frozen = read_frozen(folder.frozen(validation_id))
         self.design, self.sample = design_of(tx, record.id, frozen), sample_of(tx, record.id)
-        self.unit = get_corpus(tx, study.corpus_id).unit
+        self.unit, items = get_corpus(tx, study.corpus_id).unit, self.sample
+        if (parents := frozen.parents) is not None and documents.parent:
+            self.documents, self.unit = documents.parent, "document"
+            self.sample = np.unique(parents[items])
+        self.counted = self.documents.has_text[: len(frozen.strata)]
+        if frozen.covered is not None:
+            self.counted = self.counted & frozen.covered
         self.concepts = [k for k in study.active if k < frozen.predicted.shape[1]]
         own = counting(tx, study, *VOTE_COLUMNS, "batch_id", validation_id=record.id)
         training, rechecked = batch_entries(tx, study), rechecked_rows(tx, record.id)
         self._chosen = {*rechecked, *random_part(tx, study, record.id)}
         both = pl.concat([training, own.filter(pl.col("row").is_in(rechecked))]).sort("number")
-        self.has_second_phase = record.double_coding and frozen.known is not None
+        self.has_second_phase = (
+            record.double_coding and frozen.known is not None and parents is None
+        )
         self.fault = None if frozen.known is not None else fault_of(tx, study, record, frozen)
         self.counts_every_label = frozen.known is None and self.fault is None
         was_known = ~np.isnan(frozen.coded) if frozen.known is None else frozen.known
@@ -83,17 +96,25 @@ class Returns:
             self.known[trained["row"].to_numpy(), k] = label.to_series().to_numpy()
             entries.append(training.filter(pl.col("row").is_in(trained["row"].implode())))
             current = pl.col("codebook_version") >= study.concepts[k].meaning_at(version)
-            self._sampled[k] = pl.DataFrame({"row": self.sample}).join(
+            self._sampled[k] = pl.DataFrame({"row": items}).join(
                 judgements(own.filter(current), study, k),
                 on="row",
                 how="left",
                 maintain_order="left",
             )
+            if parents is not None:
+                self._sampled[k] = of_whole_documents(self._sampled[k], parents)
         self.coders = pl.concat(entries).filter(~is_decision)["coder"].n_unique()
         if self.counts_every_label:
             present = as_targets(current_labels(tx, study), len(was_known), len(study.concepts))
             present = present[:, : was_known.shape[1]]
             self.known = np.where(was_known & ~np.isnan(present), present, frozen.coded)
+
+    @cached_property
+    def groups(self) -> Groups:
+        """Those that it was drawn by, as they were then."""
+        by, period = map(self.record.request.get, ("by", "period"))
+        return groups_of(self.documents, self.counted, by, period, self.record.created_at)
 
     def concept(self, name: str) -> int:
         if (number := self.study.number_of(name)) not in self.concepts:
@@ -106,7 +127,7 @@ class Returns:
             clusters = self.documents.column(PARENT).gather(self.sample).rank("dense").to_numpy()
         return Observed(
             strata=self.design.strata,
-            counted=self.documents.has_text[: self.record.documents],
+            counted=self.counted,
             probabilities=frozen.probabilities[:, concept],
             predicted=frozen.predicted[:, concept],
             labelled=~np.isnan(frozen.coded[:, concept]),
@@ -141,9 +162,15 @@ class Returns:
         """With `chosen` for those that the design gives a second judgement."""
         trained = self._trained[concept].with_columns(trained=True)
         sampled = self._estimated(concept).with_columns(trained=False)
-        units = pl.concat([trained, sampled]).filter(is_first_decided).sort("row")
+        units = (
+            pl.concat([trained, sampled], how="diagonal_relaxed")
+            .filter(is_first_decided)
+            .sort("row")
+        )
         units = units.with_columns(certain=self._is_certain[units["row"].to_numpy()])
         by_answer = pl.col("certain") & ~pl.col("trained")
+        if self.frozen.parents is not None:  # it is units that are chosen, and every yes is
+            return units.with_columns(chosen=pl.col("first") == "yes")
         return units.with_columns(chosen=pl.col("row").is_in(self._chosen) | by_answer)
 
     def _second_phase(self, concept: int) -> SecondPhase:
@@ -158,7 +185,7 @@ class Returns:
         counts = dict(self._estimated(concept)["answer"].value_counts().rows())
         units, is_known = self._first_answers(concept), ~np.isnan(self.known[:, concept])
         waiting = units.filter(pl.col("chosen") & ~pl.col("checked"))
-        uncovered = self.documents.has_text[: len(is_known)] & ~is_known & (self.design.strata < 0)
+        uncovered = self.counted & ~is_known & (self.design.strata < 0)
         return Returned(
             yes=counts.get("yes", 0),
             no=counts.get("no", 0),

@@ -7,7 +7,8 @@ code <- function(texts) { # stands in for your coders, with the topics that the 
   for (name in names(concepts)) texts[[name]] <- topic == name
   texts
 }
-corpus <- nuc_import(news[c("id", "text", "year")], "Headlines")
+news$words <- lengths(strsplit(news$text, " "))
+corpus <- nuc_import(news[c("id", "text", "year", "words")], "Headlines")
 study <- nuc_create_study(corpus, "Two topics", concepts, seed = 1)
 nuc_label(study, code(nuc_search(study, "immigra* OR refugee*", size = 15))) # the nucleus
 nuc_label(study, code(nuc_search(study, concept = "Energy", size = 15)))
@@ -22,4 +23,8 @@ validation <- nuc_validate(study, 500, by = "year")
 nuc_label(study, code(validation$items), coder = "first")
 print(nuc_estimates(validation))
 plot(nuc_prevalence_by(validation, "year"))
+print(nuc_regress(validation, Immigration ~ year + words, keep = "Table 1"))
+trend <- nuc_trend(validation, "year", keep = "Figure 1")
+print(attr(trend, "slopes"))
+nuc_chart(trend, "trend.svg")
 nuc_report(study, "report.html")

@@ -1,9 +1,12 @@
 """A validation."""
 
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from nucleate.client.connection import Connection, Json
+from nucleate.client.findings import Findings, Regression, Trend
 from nucleate.client.frames import Frame
 
 MEASURES = ("prevalence", "precision", "recall", "f1")
@@ -58,11 +61,45 @@ class Validation:
         return self._service.frame(self._items("groups", {"by": by, **groups}))
 
     def analysis_table(self, concept: str) -> Frame:
-        """For regressions that correct for misclassification."""
+        """A row for each document, with its label, weight and metadata."""
         return self._service.table(f"{self.path}/documents", concept=concept)
 
+    def document_predictions(self) -> Frame:
+        """In a study of sentences or paragraphs, a row for each whole document and concept."""
+        return self._service.table(f"{self.path}/document-predictions")
+
+    def regress(self, formula: str, family: str = "logit", **options: Any) -> Regression:
+        """Like `Housing ~ outlet * year`, corrected for the model's errors."""
+        found = self._analyse("regressions", formula=formula, family=family, **options)
+        return Regression(self._service, found)
+
+    def table(self, rows: str, columns: str, **options: Any) -> Findings:
+        """Prevalence by two columns, with each row's difference from the first."""
+        return Findings(
+            self._service, self._analyse("tables", rows=rows, columns=columns, **options)
+        )
+
+    def trend(self, time: str, **options: Any) -> Trend:
+        """Prevalence over time, with a line for each value of `by`."""
+        return Trend(self._service, self._analyse("trends", time=time, **options))
+
+    def overlaps(self, **options: Any) -> Findings:
+        """How often two concepts occur together."""
+        return Findings(self._service, self._analyse("overlaps", **options))
+
+    def compare(self, earlier: Validation, **options: Any) -> Findings:
+        """Whether prevalence and accuracy have moved; and both validations pooled."""
+        return Findings(self._service, self._analyse("comparisons", earlier=earlier.id, **options))
+
+    def _analyse(self, kind: str, pool: Sequence[Validation] = (), **body: Any) -> Json:
+        others = [one.id for one in pool] or None
+        return _warned(self._service.post(f"{self.path}/{kind}", chart=True, pool=others, **body))
+
     def _items(self, part: str, query: Json, field: str = "items") -> list[Json]:
-        answer = self._service.get(f"{self.path}/{part}", **query)
-        for note in answer["notes"]:
-            warnings.warn(note, stacklevel=3)
-        return list(answer[field])
+        return list(_warned(self._service.get(f"{self.path}/{part}", **query))[field])
+
+
+def _warned(answer: Json) -> Json:
+    for note in answer["notes"]:
+        warnings.warn(note, skip_file_prefixes=(str(Path(__file__).parent),))
+    return answer

@@ -1,0 +1,1 @@
+"""Regressions, tables, trends and comparisons that rest on validations."""
