@@ -18,10 +18,9 @@ from nucleate.api.jobs import MAY_DEFER
 from nucleate.api.pages import Page, View
 from nucleate.files.export import Export
 from nucleate.models.predictions import TextPredictions, classified, predictions
-from nucleate.models.records import cached_scores, classifier_of, current_model_id
+from nucleate.models.records import cached_scores, up_to_date_model_id
 from nucleate.models.tunings import Tuned
 from nucleate.store.documents import Documents
-from nucleate.store.feature_sets import latest_feature_set
 from nucleate.store.folder import Folder
 from nucleate.studies.requests import NewTexts
 from nucleate.studies.study import Study
@@ -89,10 +88,7 @@ def _cached(
     folder: Folder, model_id: str | None, tx: Connection, study: Study, documents: Documents
 ) -> Export | None:
     """The predictions of the named model, or else of a current one, if its scores are at hand."""
-    if model_id is None:
-        feature_set = latest_feature_set(tx, folder, study.corpus_id)
-        if feature_set and feature_set.documents == len(documents):
-            model_id = current_model_id(tx, study, feature_set.id, classifier_of(tx, folder, study))
+    model_id = model_id or up_to_date_model_id(tx, folder, study, len(documents))
     scored = cached_scores(tx, folder, study, study.id, model_id) if model_id else None
     if scored is None or np.isnan(scored.model.thresholds).all():
         return None

@@ -1,4 +1,4 @@
-"""`nucleate embed` and `nucleate simulate`: their options."""
+"""`nucleate embed`, `nucleate predict` and `nucleate simulate`: their options."""
 
 from pathlib import Path
 from typing import Any
@@ -7,12 +7,13 @@ import click
 lazy from pydantic import ValidationError
 
 from nucleate.cli.options import Output, all_of
-lazy from nucleate.cli import standalone
+lazy from nucleate.cli import predicting, standalone
 lazy from nucleate.files.table import Layout
 lazy from nucleate.models.simulations import NewSimulation
 
-FILE_OPTIONS = [
-    click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+LAYOUT_OPTIONS = [
+    click.argument("file", type=existing_file),
     click.option("--text-column", multiple=True, default=["text"], help="Repeat to join several."),
     click.option("--id-column", help="By default the column named id, if any."),
     click.option("--number-rows", is_flag=True, help="Use 1, 2, 3, ... as ids."),
@@ -21,6 +22,9 @@ FILE_OPTIONS = [
     click.option("--sheet", help="Of a workbook."),
     click.option("--time-zone", help="Of R's times that name none, like Europe/Berlin."),
     click.option("--header/--no-header", default=True, help="Without, columns are 1, 2, ..."),
+]
+FILE_OPTIONS = [
+    *LAYOUT_OPTIONS,
     click.option("--encoder", help="A sentence-transformers model; by default by language."),
     click.option(
         "--pooling", type=click.Choice(["windows", "sentences", "truncate"]), default="windows"
@@ -29,6 +33,11 @@ FILE_OPTIONS = [
 
 
 def _source(options: dict[str, Any], *outputs: Path | None) -> standalone.Source:
+    file, layout = _file(options, *outputs)
+    return standalone.Source(file, layout, options.pop("encoder"), options.pop("pooling"))
+
+
+def _file(options: dict[str, Any], *outputs: Path | None) -> tuple[Path, Layout]:
     """Takes the file's options out of `options`."""
     same = ("id_column", "number_rows", "encoding", "sheet", "time_zone", "header")
     layout = Layout(
@@ -37,10 +46,10 @@ def _source(options: dict[str, Any], *outputs: Path | None) -> standalone.Source
         vector_column=options.pop("vector_column", None),
         **{name: options.pop(name) for name in same},
     )
-    file, encoder, pooling = (options.pop(name) for name in ("file", "encoder", "pooling"))
+    file = options.pop("file")
     if any(path and path.exists() and path.samefile(file) for path in outputs):
         raise click.UsageError(f"That would overwrite {file}. Choose another name for the output.")
-    return standalone.Source(file, layout, encoder, pooling)
+    return file, layout
 
 
 @click.command()
@@ -49,6 +58,23 @@ def _source(options: dict[str, Any], *outputs: Path | None) -> standalone.Source
 def embed(output: Path, **options: Any) -> None:
     """Write FILE's documents with their vectors, ready to import. It needs no server."""
     standalone.embed(_source(options, output), output)
+
+
+@click.command()
+@click.argument("model", type=existing_file)
+@all_of(LAYOUT_OPTIONS)
+@click.option("--vector-column", help="Vectors from the encoder that the model's corpus had.")
+@click.option("--encoder", help="A copy of the encoder's folder, if the corpus named a folder.")
+@click.option(
+    "--output",
+    "-o",
+    type=Output(".csv", ".jsonl", ".parquet"),
+    required=True,
+    help="A CSV, JSON Lines or Parquet file.",
+)
+def predict(model: Path, encoder: str | None, output: Path, **options: Any) -> None:
+    """Classify FILE with MODEL, a study's or a validation's model.zip. It needs no server."""
+    predicting.predict(model, *_file(options, output), encoder, output)
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nucleate.cli.administration import backup, migrate, reindex, restore, token
-from nucleate.cli.file_commands import embed, simulate
+from nucleate.cli.file_commands import embed, predict, simulate
 from nucleate.cli.options import all_of, data_dir_option
 from nucleate.problems import OutOfSpace, Problem, is_out_of_space
 lazy from nucleate.api.app import create_app
@@ -38,7 +38,9 @@ class Commands(click.Group):
             raise click.ClickException(str(OutOfSpace())) from None
 
 
-@click.group(cls=Commands, commands=[embed, simulate, migrate, token, backup, restore, reindex])
+@click.group(
+    cls=Commands, commands=[embed, predict, simulate, migrate, token, backup, restore, reindex]
+)
 @click.version_option(package_name="nucleate")
 def main() -> None:
     """From a few examples of a rare concept to a classified corpus."""

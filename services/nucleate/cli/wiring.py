@@ -21,7 +21,9 @@ lazy from nucleate.connectors.reading import ReadingService
 lazy from nucleate.connectors.service import ConnectorsService
 lazy from nucleate.embedding.service import EmbeddingService
 lazy from nucleate.sampling.machines import MachineSampling
+lazy from nucleate.sampling.models import ModelService
 lazy from nucleate.sampling.service import SamplingService
+lazy from nucleate.training.frozen_tuning import FrozenTuning
 lazy from nucleate.training.tuning import TuningService
 lazy from nucleate.training.validating import ValidationService
 
@@ -103,9 +105,13 @@ def handlers_of(
         parts = [embedding, embedding.embedder, embedding.strengthener]
     elif service == "training":
         tuning = stack.enter_context(closing(TuningService(store, settings.hardware)))
-        parts = [tuning, ValidationService(store)]
+        parts = [
+            tuning,
+            FrozenTuning(store, tuning.child, settings.hardware),
+            ValidationService(store),
+        ]
     elif service == "sampling":
-        parts = [SamplingService(store, index), MachineSampling(store)]
+        parts = [SamplingService(store, index), MachineSampling(store), ModelService(store)]
     else:
         parts = [ConnectorsService(store), ReadingService(store)]
     return {job: handler for part in parts for job, handler in handlers_in(part).items()}

@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, NamedTuple, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from safetensors.numpy import load, save
+from scipy.sparse import csr_array
 
 from nucleate.methods.arrays import Floats, Mask, Rows
-from nucleate.methods.features import Features, stack
+from nucleate.methods.features import Features, only_words, stack
 from nucleate.methods.model import LinearModel, Model
 
 
@@ -63,6 +64,11 @@ class TrainingData:
         return np.vstack([pasted, self.corpus.vectors(self.rows)])
 
 
+def by_words(model: LinearModel, words: csr_array) -> Floats:
+    """The log-odds that the words alone give."""
+    return replace(model, dense=model.dense[:0]).logits(only_words(words))
+
+
 class Fitted[M: Model](NamedTuple):
     """A model, with its log-odds for the corpus."""
 
@@ -72,11 +78,16 @@ class Fitted[M: Model](NamedTuple):
 
 @dataclass(frozen=True)
 class Classifier[M: Model](ABC):
-    """A kind of model with its options. `name` is what users ask for."""
+    """A kind of model with its options. `name` is what users ask for.
+
+    It `reads` a text's whole features, only their words, or only the encoder's vector. A
+    downloaded model holds no more of the corpus than that takes.
+    """
 
     name: ClassVar[str]
     model_type: ClassVar[type[Model]] = LinearModel
     needs_negatives: ClassVar[bool] = True
+    reads: ClassVar[Literal["features", "words", "vectors"]] = "features"
     uses_machines: ClassVar[bool] = False
     class_weights: bool = True
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 lazy from sklearn.naive_bayes import MultinomialNB
 
-from nucleate.classifiers.interface import Fitted, Texts, TrainingData
+from nucleate.classifiers.interface import Fitted, Texts, TrainingData, by_words
 from nucleate.classifiers.one_vs_rest import OneVsRest
 from nucleate.methods.arrays import Floats
 from nucleate.methods.model import LinearModel
@@ -14,6 +14,7 @@ SMOOTHING = 0.1
 
 class NaiveBayes(OneVsRest):
     name, description = "naive_bayes", "multinomial naive Bayes on TF-IDF word weights"
+    reads = "words"
 
     def fit(self, data: TrainingData) -> Fitted[LinearModel]:
         labelled = data.features()
@@ -24,7 +25,7 @@ class NaiveBayes(OneVsRest):
         return Fitted(model, self.score(model, data.corpus))
 
     def score(self, model: LinearModel, texts: Texts) -> Floats:
-        return model.logits(texts.features)
+        return by_words(model, texts.features.words)
 
     def separate(self, x: csr_array, y: Floats, weights: Floats) -> tuple[Floats, float]:
         if not x.shape[1]:

@@ -17,6 +17,7 @@ SLICE = 20_000
 
 class Svm(OneVsRest):
     name, description = "svm", "a linear support vector machine on the embeddings"
+    reads = "vectors"
 
     def fit(self, data: TrainingData) -> Fitted[LinearModel]:
         thresholds, dense, intercepts = self.separate_all(data.vectors(), data)

@@ -138,3 +138,7 @@ def _slices(rows: Rows) -> Iterator[Rows]:
 def plain(vectors: Floats) -> Features:
     """The vectors as the encoder gave them, with no words."""
     return Features(vectors, csr_array((len(vectors), 0), dtype=np.float32))
+
+
+def only_words(words: csr_array) -> Features:
+    return Features(np.zeros((words.shape[0], 0), np.float32), words)

@@ -80,18 +80,22 @@ class _Counts:
         return pl.DataFrame({"term": self.terms, "len": texts})
 
 
+def whole_word(term: str, texts: pl.Series) -> str:
+    """The commonest word of these texts that the term stands for."""
+    words = _words(texts)["term"]
+    commonest = words.filter(words.str.head(STEM_LENGTH) == term).mode().sort()
+    return str(commonest[0]) if len(commonest) else term
+
+
+def _words(texts: pl.Series) -> pl.DataFrame:
+    found = texts.str.to_lowercase().str.extract_all(TOKEN)
+    return found.to_frame("term").with_row_index("row").explode("term").drop_nulls()
+
+
 def _tokens(texts: pl.Series) -> pl.DataFrame:
     """row, term. Scripts without spaces give each character and each pair of them."""
     term = pl.col("term")
-    tokens = (
-        texts.str.to_lowercase()
-        .str.extract_all(TOKEN)
-        .to_frame("term")
-        .with_row_index("row")
-        .explode("term")
-        .drop_nulls()
-        .with_columns(term.str.head(STEM_LENGTH))
-    )
+    tokens = _words(texts).with_columns(term.str.head(STEM_LENGTH))
     if texts.str.contains(UNSPACED).any():
         unspaced = term.str.contains(UNSPACED)
         is_pair = unspaced & unspaced.shift(-1) & (pl.col("row") == pl.col("row").shift(-1))

@@ -16,6 +16,7 @@ from nucleate.methods.arrays import Floats
 from nucleate.methods.model import VERSION, Model
 from nucleate.models.tunings import Tuned, all_tunings, usable_tuning
 from nucleate.store.database import first_id, from_row, insert
+from nucleate.store.feature_sets import latest_feature_set
 from nucleate.store.folder import Folder
 from nucleate.store.tables import models
 from nucleate.studies.study import Study
@@ -66,6 +67,14 @@ def current_model_id(
     tx: Connection, study: Study, feature_set_id: str, classifier: Classifier[Any]
 ) -> str | None:
     return first_id(tx, select(models.c.id).filter_by(**_inputs(study, feature_set_id, classifier)))
+
+
+def up_to_date_model_id(tx: Connection, folder: Folder, study: Study, documents: int) -> str | None:
+    """That of the present labels and classifier, if one is recorded for so many documents."""
+    feature_set = latest_feature_set(tx, folder, study.corpus_id)
+    if feature_set is None or feature_set.documents != documents:
+        return None
+    return current_model_id(tx, study, feature_set.id, classifier_of(tx, folder, study))
 
 
 def record_model(tx: Connection, study: Study, scored: Scored) -> None:
