@@ -64,7 +64,11 @@ def embed(output: Path, **options: Any) -> None:
 @click.argument("model", type=existing_file)
 @all_of(LAYOUT_OPTIONS)
 @click.option("--vector-column", help="Vectors from the encoder that the model's corpus had.")
-@click.option("--encoder", help="A copy of the encoder's folder, if the corpus named a folder.")
+@click.option(
+    "--encoder",
+    type=click.Path(exists=True, file_okay=False),
+    help="A copy of the encoder's folder, if the corpus named a folder.",
+)
 @click.option(
     "--output",
     "-o",

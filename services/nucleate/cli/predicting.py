@@ -1,8 +1,5 @@
 """`nucleate predict`: classify a file with a downloaded model."""
 
-import signal
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +11,7 @@ import polars as pl
 from tqdm import tqdm
 
 from nucleate.cli.options import whole
+from nucleate.cli.scratch import scratch_folder
 from nucleate.cli.settings import read_settings
 from nucleate.embedding.work import Encoders
 from nucleate.encoders.choice import Encoding, Hardware
@@ -33,9 +31,8 @@ type Scorer = Callable[[Rows, pl.Series], Floats]
 
 
 def predict(model: Path, file: Path, layout: Layout, encoder: str | None, output: Path) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the folder is removed
-    with tempfile.TemporaryDirectory() as folder, letting_go():
-        _predict(model, file, layout, encoder, output, Path(folder))
+    with scratch_folder() as folder, letting_go():
+        _predict(model, file, layout, encoder, output, folder)
 
 
 def _predict(
@@ -92,6 +89,12 @@ def _by_classifier(
 ) -> Scorer:
     first, stronger = portable.manifest.encoder, portable.manifest.stronger
     first = replace(first, encoder=folder) if first and folder else first
+    is_folder = first and (first.encoder.startswith(("/", ".")) or "\\" in first.encoder)
+    if first and is_folder and supplied is None and not Path(first.encoder).is_dir():
+        raise Refused(
+            f"The model's encoder is the folder {first.encoder}, which is not on this machine.",
+            "Copy it from the server, and name the copy with --encoder.",
+        )
 
     def embed(encoding: Encoding | None, texts: pl.Series) -> Floats:
         if encoding is None:

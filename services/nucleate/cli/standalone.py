@@ -1,8 +1,5 @@
 """Commands on a single file. They run the service's own jobs, in a folder that is then removed."""
 
-import signal
-import sys
-import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -18,6 +15,7 @@ from tqdm import tqdm
 from nucleate.api.context import Service
 from nucleate.cli.embedded import embedded_service
 from nucleate.cli.options import whole
+from nucleate.cli.scratch import scratch_folder
 from nucleate.cli.settings import read_settings
 from nucleate.encoders.choice import Pooling
 from nucleate.files.export import export
@@ -50,10 +48,9 @@ def _with_import[T](source: Source, work: Callable[[Service, str, str], T]) -> T
 
     What it has mapped goes with its frame, before the folder does.
     """
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the folder is removed
     with (
-        tempfile.TemporaryDirectory() as folder,
-        embedded_service(Path(folder), read_settings().alone()) as service,
+        scratch_folder() as folder,
+        embedded_service(folder, read_settings().alone()) as service,
         letting_go(),
     ):
         name = source.file.name

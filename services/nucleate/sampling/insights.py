@@ -11,6 +11,7 @@ from nucleate.files.units import sentences
 from nucleate.methods.arrays import Rows
 from nucleate.methods.model import LinearModel
 from nucleate.methods.themes import telling_terms, themes
+from nucleate.methods.word_weights import heaviest, term_weights
 from nucleate.methods.words import whole_word
 from nucleate.models.insights import (
     Explanation,
@@ -40,18 +41,16 @@ def weigh_words(model: ModelSnapshot, query: WordsQuery) -> Words:
             f"The classifier {quoted(scored.classifier.name)} has no weights for words.",
             "Ask for the concept's themes, or choose the classifier `ridge` or `naive_bayes`.",
         )
-    features = model.need_features()
-    uses = features.features.words[:, linear.terms].tocsc()
-    counts = np.diff(uses.indptr)
-    weights = linear.words[:, concept] * uses.sum(axis=0) / np.maximum(1, counts)
-    order = np.argsort(-weights, kind="stable")
-    items = []
-    for k in [*order[weights[order] > 0][: query.size], *order[weights[order] < 0][-query.size :]]:
+    feature_set = model.need_features()
+    space, words = feature_set.space, feature_set.features.words
+    weights = term_weights(linear, concept, space, words)
+    terms = heaviest(weights, np.bincount(words.indices, minlength=len(weights)), query.size)
+    uses, items = words[:, terms].tocsc(), []
+    for k, rows in zip(terms.tolist(), np.split(uses.indices, uses.indptr[1:-1]), strict=False):
         # "elect" is "election" in the texts where it speaks for politics, not "electric".
-        rows = uses.indices[uses.indptr[k] : uses.indptr[k + 1]]
         rows = rows[np.argsort(-np.sign(weights[k]) * scored.logits[rows, concept], kind="stable")]
-        term = features.space.vocabulary.terms[int(linear.terms[k])]
-        items.append(Word(_spelt(model, term, rows), term, float(weights[k]), int(counts[k])))
+        term = space.vocabulary.terms[k]
+        items.append(Word(_spelt(model, term, rows), term, float(weights[k]), len(rows)))
     return Words(scored.id, model.study.names[concept], items)
 
 

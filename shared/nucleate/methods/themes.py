@@ -42,4 +42,4 @@ def telling_terms(own: csr_array, everyone: csr_array, rarity: Floats, size: int
     usual = (all_uses[terms] / everyone.shape[0] + np.exp(1 - rarity[terms])) / 2
     scores = share * np.log(share / usual) * (rarity[terms] - 1)
     best = np.argsort(-scores, kind="stable")[:size]
-    return terms[best[scores[best] > 0]]
+    return np.asarray(terms[best[scores[best] > 0]])

@@ -29,7 +29,7 @@ class ThemesQuery(Body):
 class Word:
     """`word` is the commonest whole word for the stem `term`, which so many `documents` use.
 
-    `weight` is the log-odds that the term adds to those documents, on average.
+    `weight` is about the log-odds that the term adds to one of those documents.
     """
 
     word: str
