@@ -111,6 +111,8 @@ def statuses(client, operations, ids, platform):
         "validation-plans": {"json": {"size": 20}},
         "top-ups": {"json": {"width": 0.1}},
         "predictions": {"json": {"texts": ["a"]}},
+        **{name: {"json": {"concept": "Red"}} for name in ["words", "themes"]},
+        "explanations": {"json": {"concept": "Red", "document_id": "0-00001"}},
         **{name: {"json": {"name": "Recorded"}} for name in ["machines", "{machine_id}"]},
         **{name: {"json": {}} for name in ["next", "trials", "reading-plans", "readings"]},
     }

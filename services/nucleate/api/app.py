@@ -23,7 +23,7 @@ from nucleate.api.site import site_router
 RESOURCES = """
     corpora uploads imports studies codebooks searches labels label_imports batches coding teams
     sheets platforms links machines
-    predictions tunings simulations validations reports deletions jobs
+    predictions models tunings simulations validations reports deletions jobs
     tokens
 """
 HEADERS = {
