@@ -1,11 +1,13 @@
 """Add a file's documents to a corpus: all of them in one transaction, or none."""
 
 import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from nucleate.embedding.work import Encoders
 from nucleate.encoders.choice import ENGLISH, STRONGER, default_encoder
@@ -19,8 +21,9 @@ from nucleate.store.access import Store
 from nucleate.store.corpora import Corpus, get_corpus, update_corpus
 from nucleate.store.database import insert
 from nucleate.store.documents import Documents, open_documents
+from nucleate.store.metadata_imports import inherit_columns, metadata_imports_of
 from nucleate.store.quota import check_room
-from nucleate.store.tables import imports, new_id
+from nucleate.store.tables import imports, metadata_imports, new_id
 from nucleate.store.vector_files import Chunk, record_chunk
 from nucleate.tasks.payloads import CopyCorpus, ImportFile
 
@@ -75,7 +78,8 @@ class Importer:
         if new.dimensions:
             folder.keep(vectors, folder.vectors(corpus.id, job.import_id))
         with run.commit() as tx:
-            if get_corpus(tx, corpus.id).documents != corpus.documents:
+            present = get_corpus(tx, corpus.id)
+            if (present.documents, present.columns) != (corpus.documents, corpus.columns):
                 raise Later
             file = job.model_dump(include={"filename", "sha256", "layout"})
             place = {
@@ -93,6 +97,7 @@ class Importer:
                 columns=list(dict.fromkeys(corpus.columns + new.columns)),
                 **{name: getattr(corpus, name) for name in chosen},
             )
+            inherit_columns(tx, corpus)
             if new.dimensions:
                 record_chunk(tx, corpus.id, job.import_id, rows)
 
@@ -102,20 +107,22 @@ class Importer:
         with self.store.database.read() as tx:
             corpus, source = get_corpus(tx, job.subject), get_corpus(tx, job.source)
             parts = tx.execute(select(imports).filter_by(corpus_id=source.id)).all()
+            layers = tx.execute(metadata_imports_of(source)).all()
             documents = open_documents(tx, folder, source)
         if corpus.documents:
             return
         corpus = self._with_encoder(corpus, documents, None)
-        self._check_room(corpus, len(documents), sum(p.stat().st_size for p in documents.paths))
-        copies = [part._asdict() | {"id": new_id(), "corpus_id": corpus.id} for part in parts]
-        for part, copy in zip(parts, copies, strict=True):
-            with folder.creating(folder.documents(corpus.id, copy["id"])) as draft:
-                shutil.copyfile(folder.documents(source.id, part.id), draft)
+        paths = [*documents.paths, *(folder.metadata(source.id, one.id) for one in layers)]
+        self._check_room(corpus, len(documents), sum(path.stat().st_size for path in paths))
+        copies = self._copied(parts, corpus, folder.documents)
+        joined = self._copied(layers, corpus, folder.metadata)
         same = {name: getattr(source, name) for name in ("documents", "empty", "columns")}
         with run.commit() as tx:
             if get_corpus(tx, corpus.id).documents:
                 raise Conflict("A file was imported into the new corpus first.", "Ask again.")
             tx.execute(imports.insert(), copies)
+            if joined:
+                tx.execute(metadata_imports.insert(), joined)
             update_corpus(
                 tx,
                 corpus.id,
@@ -124,6 +131,17 @@ class Importer:
                 precision=corpus.precision,
                 **same,
             )
+            inherit_columns(tx, corpus)
+
+    def _copied(
+        self, records: Sequence[Row[Any]], corpus: Corpus, place: Callable[[str, str], Path]
+    ) -> list[dict[str, Any]]:
+        """Copy the records' files to the corpus, and give its own records, of the same times."""
+        copies = [one._asdict() | {"id": new_id(), "corpus_id": corpus.id} for one in records]
+        for one, copy in zip(records, copies, strict=True):
+            with self.store.folder.creating(place(corpus.id, copy["id"])) as draft:
+                shutil.copyfile(place(one.corpus_id, one.id), draft)
+        return copies
 
     def _check_room(self, corpus: Corpus, documents: int, size: int) -> None:
         """Each document will have a vector and dense features."""

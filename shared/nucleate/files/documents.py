@@ -18,6 +18,7 @@ from nucleate.problems import Refused, quoted
 
 FINGERPRINT = " fingerprint"  # equal for texts that differ only in case and spacing; 0 if empty
 OTHER_IDS = "Name a column of unique ids with id_column, or set number_rows=true."
+ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
 TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt):?$"
 
 
@@ -58,11 +59,11 @@ def _write(
             first = len(existing.ids) + written + 1
             ids = pl.int_range(first, first + len(rows)).cast(pl.String)
             documents = rows.select(
-                (ids if roles.id is None else _in_full(rows[roles.id])).alias("id"),
+                (ids if roles.id is None else in_full(rows[roles.id])).alias("id"),
                 "text",
                 *(pl.col(k).replace("", None).alias(name) for name, k in roles.metadata.items()),
                 PLACE,
-                _fingerprints(rows["text"]),
+                fingerprints(rows["text"]),
             )
             _check_rows(documents, table, roles)
             if roles.vector is not None:
@@ -122,9 +123,7 @@ def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
     cells = pl.exclude(PLACE, *([roles.vector] if roles.vector else []))
     parts = [pl.col(k).replace(list(table.no_text), None) for k in roles.texts]
     for rows in _read_ahead(iter(table.slices)):
-        rows = rows.with_columns(
-            cells.str.replace_many(["\0", "\r\n"], ["", "\n"]).str.strip_chars()
-        ).filter(pl.any_horizontal(cells != ""))
+        rows = rows.with_columns(tidied(cells)).filter(pl.any_horizontal(cells != ""))
         is_note = pl.any_horizontal(cells.str.contains(TOTAL))
         if roles.id is not None:
             is_note |= pl.col(roles.id) == ""
@@ -140,6 +139,10 @@ def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
         yield rows.filter(~pl.col("note"))
 
 
+def tidied(cells: pl.Expr) -> pl.Expr:
+    return cells.str.replace_many(["\0", "\r\n"], ["", "\n"]).str.strip_chars()
+
+
 def _read_ahead(slices: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Parsing holds the GIL and tidying does not, so the two overlap."""
     with ThreadPoolExecutor(1) as reader:
@@ -149,7 +152,7 @@ def _read_ahead(slices: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
             yield rows
 
 
-def _in_full(ids: pl.Series) -> pl.Series:
+def in_full(ids: pl.Series) -> pl.Series:
     """R writes a round number like 1.2e+07, exactly. Spreadsheets round, and write an E."""
     is_short = ids.str.contains(r"^[1-9](\.\d*[1-9])?e\+(0[5-9]|1[0-4])$")
     return (
@@ -160,7 +163,7 @@ def _in_full(ids: pl.Series) -> pl.Series:
     )
 
 
-def _fingerprints(texts: pl.Series) -> pl.Series:
+def fingerprints(texts: pl.Series) -> pl.Series:
     plain = texts.str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").cast(pl.Binary)
     digests = np.fromiter(map(xxh3_64_intdigest, plain.to_list()), np.uint64, len(plain))
     return pl.Series(FINGERPRINT, digests).set(texts == "", 0)
@@ -170,7 +173,7 @@ def _check_rows(documents: pl.DataFrame, table: Table, roles: _Roles) -> None:
     faults = [
         (pl.col("id") == "", f"has no id in the column {_id_name(table, roles)}", OTHER_IDS),
         (
-            pl.col("id").str.contains(r"^\d[.,]\d+[eE]\+\d+$"),
+            pl.col("id").str.contains(ROUNDED),
             f"has an id in the column {_id_name(table, roles)} that was stored as a rounded "
             "number, so its last digits are lost",
             f"Export the ids as text. {OTHER_IDS}",

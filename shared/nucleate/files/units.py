@@ -35,11 +35,12 @@ def write_units(slices: Iterable[pl.DataFrame], unit: Unit, target: Path) -> Non
             ]
             schema = {"row": pl.Int64(), "id": pl.String(), "text": pl.String(), OFFSET: pl.Int64()}
             units = pl.DataFrame(found, schema, orient="row")
-            inherited = documents.drop("text").rename(_free_name)[units["row"]]
+            inherited = documents.drop("text").rename(inherited_name)[units["row"]]
             units.drop("row").hstack(inherited).write_ndjson(file)
 
 
-def _free_name(name: str) -> str:
+def inherited_name(name: str) -> str:
+    """What the units call a column of their documents."""
     return (
         PARENT
         if name == "id"

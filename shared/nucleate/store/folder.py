@@ -47,6 +47,9 @@ class Folder:
     def documents(self, corpus_id: str, import_id: str) -> Path:
         return self.corpus(corpus_id) / "documents" / f"{import_id}.arrow"
 
+    def metadata(self, corpus_id: str, import_id: str) -> Path:
+        return self.corpus(corpus_id) / "metadata" / f"{import_id}.arrow"
+
     def vectors(self, corpus_id: str, chunk_id: str) -> Path:
         return self.corpus(corpus_id) / "vectors" / f"{chunk_id}.f32"
 

@@ -38,6 +38,8 @@ def recorded_files(tx: Connection, folder: Folder) -> Iterator[tuple[Path, Calla
     """Each with a call that fails if it is missing or cut short."""
     for part in tx.execute(select(tables.imports)):
         yield (path := folder.documents(part.corpus_id, part.id)), partial(read_part, path)
+    for layer in tx.execute(select(tables.metadata_imports)):
+        yield (path := folder.metadata(layer.corpus_id, layer.id)), partial(read_part, path)
     for corpus in map(corpus_of, tx.execute(CORPORA).all()):
         stronger = open_stronger(tx, folder, corpus, corpus.stronger_embedded)
         for files in (open_vectors(tx, folder, corpus), stronger):

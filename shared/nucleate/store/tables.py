@@ -135,6 +135,15 @@ imports = _record(
     _needed("notes", JSON),
     UniqueConstraint("corpus_id", "first_row"),
 )
+metadata_imports = _record(
+    "metadata_imports",
+    _part_of("corpus_id", "corpora", index=True),
+    _needed("filename", String),
+    _needed("sha256", String),
+    _needed("joined_by", String),
+    _needed("documents", Integer),  # that the corpus had then
+    _needed("effect", JSON),
+)
 vector_chunks = _record(
     "vector_chunks",
     _part_of("corpus_id", "corpora"),
