@@ -84,3 +84,40 @@ def test_a_faulty_file_is_refused_whole(api, blank, content, message):
     with pytest.raises(Failed, match=message):
         send(api, blank, content)
     assert current(api, blank) == {}
+
+
+def test_outside_texts_become_examples_and_go_with_their_import(api, headlines):
+    study = api.study(headlines, ["Red"])
+    (one, _), (two, words) = api.table(f"{headlines}/documents")["id", "text"][:2].rows()
+    api.post(f"{study}/examples", examples=[{"text": "Pasted", "answers": {"Red": "no"}}])
+    content = f'id,text,Red\n{one},,1\n,"{words.upper()}",0\nx9,Outside,1\n,Pasted,1\n'
+    with pytest.raises(Failed, match="no id"):
+        send(api, study, content)
+    effect = send(api, study, content, outside_examples="true", preview="true")["effect"]
+    assert [effect[name] for name in ("answers", "examples", "new", "changed")] == [4, 2, 3, 1]
+    assert api.table(f"{study}/examples")["text"].to_list() == ["Pasted"]
+
+    imported = send(api, study, content, outside_examples="true")
+    assert imported["effect"] == effect
+    assert api.table(f"{study}/examples").rows() == [(1, "Pasted", None), (2, "Outside", "old.csv")]
+    trained = api.table(f"{study}/training-set")["document_id", "example", "label"].rows()
+    assert set(trained) == {(None, 2, True), (one, None, True), (two, None, False)}
+    api.post(f"{study}/withdrawals", import_id=imported["id"])
+    assert api.table(f"{study}/training-set")["text", "label"].rows() == [("Pasted", False)]
+    assert api.table(f"{study}/examples")["text"].to_list() == ["Pasted"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"id,text,Red\n{A},Other words,1\n", "is not that of the corpus's document"),
+        ("id,text,Red\nx,,1\n", "the file has no text for it"),
+        ("id,text,Red\nx,Same,1\ny,Same,0\n", "in several rows, with different answers"),
+        (f"id,Red\n{A},1\n", 'no column "text".*text_column'),
+        ("text,Red\nOutside,1\n", "The corpus has no encoder"),
+    ],
+)
+def test_outside_texts_that_cannot_be_used_are_refused_whole(api, blank, content, message):
+    with pytest.raises(Failed, match=message):
+        send(api, blank, content, outside_examples="true")
+    assert api.table(f"{blank}/label-log").is_empty()

@@ -24,6 +24,12 @@ class LabelUpload(TableUpload):
     coder_column: Annotated[str, Field(description="By default the column named coder.")] = ""
     category_column: Annotated[str, Field(description="Holds the names of concepts.")] = ""
     source: Annotated[Note, Field(description="Where the labels come from.")] = ""
+    outside_examples: Annotated[
+        bool, Field(description="Take texts that are not in the corpus as outside examples.")
+    ] = False
+    text_column: Annotated[str, Field(description="Holds the texts, for outside_examples.")] = (
+        "text"
+    )
     preview: Annotated[bool, Field(description="Only say what would change.")] = False
 
 
@@ -46,20 +52,25 @@ def import_labels(
     """All of the file's answers are stored, or none. A blank cell stays not asked."""
     with call.read() as tx:
         study = call.study(tx, study_id)
-    file, sha256 = read_answers(call, study, data, data.coder_column, data.category_column)
+    text = (data.text_column or "text") if data.outside_examples else None
+    columns = data.coder_column, data.category_column
+    file, sha256 = read_answers(call, study, data, *columns, text=text)
+    planned = partial(
+        plan, file=file, coder=data.coder or None, source=data.source or data.filename
+    )
     about: dict[str, Any] = {
         "filename": data.filename,
         "sha256": sha256,
         "source": data.source or None,
     }
     if data.preview:
-        _, effect = call.of_study(study_id, partial(plan, file=file, coder=data.coder or None))
+        effect = call.of_study(study_id, planned).effect
         return LabelImport(None, effect=effect, created_at=None, **about)
 
     def add(tx: Connection) -> str:
         study = call.study(tx, study_id)
-        planned = plan(tx, study, call.documents(tx, study.corpus_id), file, data.coder or None)
-        return record(tx, study, call.account, *planned, **about)
+        documents = call.documents(tx, study.corpus_id)
+        return record(tx, study, call.account, planned(tx, study, documents), **about)
 
     import_id = call.once((sha256, data.model_dump(exclude={"file"})), add, study_id)
     with call.read() as tx:

@@ -73,10 +73,11 @@ def read_answers(
     coder: str | None,
     category: str,
     as_scores: bool = False,
+    text: str | None = None,
 ) -> tuple[LabelFile, str]:
     """A file of answers on a study's concepts, with the columns of its coders and categories."""
     concepts = {key: number for key, number in study.numbers.items() if number in study.active}
-    marks = [upload.id_column] if upload.id_column else ID_NAMES
+    marks = [upload.id_column] if upload.id_column else [*ID_NAMES, *filter(None, [text])]
     read = partial(
         read_labels,
         layout=replace(upload.layout(), header_names=marks),
@@ -84,6 +85,7 @@ def read_answers(
         coder_column=coder or None,
         category_column=category or None,
         as_scores=as_scores,
+        text_column=text,
     )
     return read_now(call, upload, read)
 

@@ -10,12 +10,12 @@ from sqlalchemy import Connection, select
 from nucleate.coding.assignments import Assignment, fulfil, open_rows, slot, update
 from nucleate.coding.requeueing import is_surplus, requeue
 from nucleate.coding.second_coding import begin_second_look
-from nucleate.labels.examples import PastedExample, all_examples
+from nucleate.labels.examples import PastedExample, all_examples, store_examples
 from nucleate.labels.log import append, is_excluded_now
 from nucleate.problems import Conflict, Refused, listed, quoted
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
-from nucleate.store.tables import batches, examples, searches
+from nucleate.store.tables import batches, searches
 from nucleate.studies.requests import Answer, NewExamples, NewLabels
 from nucleate.studies.study import Study, get_study
 
@@ -214,6 +214,6 @@ def add_examples(tx: Connection, study: Study, account: Account, new: NewExample
     for given in new.examples:
         if given.text not in known:
             known[given.text] = one = PastedExample(len(known) + 1, given.text, given.source)
-            tx.execute(examples.insert().values(study_id=study.id, **vars(one)))
+            store_examples(tx, study, [one])
         labels.append(Given(known[given.text], given.text, given.answers, account.name))
     return append(tx, study, account, entries_of(study, labels, origin="example"))

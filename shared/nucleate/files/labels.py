@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from nucleate.files.documents import tidied
 from nucleate.files.formats import opened_table
 from nucleate.files.table import PLACE, Layout, Table, name_key
 from nucleate.problems import Refused, listed, quoted
@@ -46,14 +47,17 @@ def read_labels(
     coder_column: str | None,
     category_column: str | None,
     as_scores: bool = False,
+    text_column: str | None = None,
 ) -> LabelFile:
-    """`concepts` gives the numbers by the keys of the names. Scores come as their numerals."""
+    """`concepts` gives the numbers by the keys of the names. Scores come as their numerals.
+
+    With a `text_column` the answers have a text too, which stands in for a missing id.
+    """
     with opened_table(path, filename, layout, path.parent) as table:
         keys = [name_key(name) for name in table.columns]
         named_id = layout.id_column or next((name for name in ID_NAMES if name in keys), "id")
         coder_column = coder_column or ("coder" if "coder" in keys else None)
-        about = {
-            "id": pl.col(table.find(named_id, "id_column")),
+        about = _subject(table, named_id, bool(layout.id_column), text_column) | {
             "coder": pl.col(table.find(coder_column, "coder_column")).replace("", None)
             if coder_column
             else pl.lit(None, pl.String),
@@ -89,7 +93,7 @@ def read_labels(
         "answer",
         "score",
         *["text"] * as_scores,  # as the documents to read are handed out
-        *(name_key(n) for n in (named_id, coder_column) if n),
+        *(name_key(n) for n in (named_id, coder_column, text_column) if n),
     }
     if not category_column and (
         unused := [n for n in table.names if n and name_key(n) not in used]
@@ -97,13 +101,25 @@ def read_labels(
         table.notes.append(f"Left out, since no concept has the name: {listed(unused)}.")
     if unknown:
         table.notes.append(f"Taken as no for every concept: {listed(sorted(unknown))}.")
-    return LabelFile(
-        answers.unique(["id", "coder", "concept"], maintain_order=True).drop(PLACE), table.notes
-    )
+    distinct = answers.unique(pl.exclude(PLACE, "answer"), maintain_order=True)
+    return LabelFile(distinct.drop(PLACE), table.notes)
+
+
+def _subject(
+    table: Table, id_column: str, is_named: bool, text_column: str | None
+) -> dict[str, pl.Expr]:
+    if text_column is None:
+        return {"id": pl.col(table.find(id_column, "id_column"))}
+    text = tidied(pl.col(table.find(text_column, "text_column"))).str.normalize("NFC")
+    text = text.replace(list(table.no_text), "")
+    if not is_named and id_column not in map(name_key, table.columns):
+        return {"id": text, "text": text}
+    id_ = pl.col(table.find(id_column, "id_column")).replace(list(table.no_text), "")
+    return {"id": pl.when(id_ != "").then(id_).otherwise(text), "text": text}
 
 
 def _cells(rows: pl.DataFrame, concept: pl.Expr, answer: pl.Expr) -> pl.DataFrame:
-    return rows.select(PLACE, "id", "coder", concept=concept.cast(pl.Int64), answer=answer)
+    return rows.select(PLACE, "^(id|text)$", "coder", concept=concept.cast(pl.Int64), answer=answer)
 
 
 def _from_rows(

@@ -1,5 +1,6 @@
 """Examples: labelled texts from outside the corpus. They train the model and count nowhere else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
@@ -16,6 +17,11 @@ class PastedExample:
     number: int
     text: str
     source: str | None
+
+
+def store_examples(tx: Connection, study: Study, new: Sequence[PastedExample]) -> None:
+    if new:
+        tx.execute(examples.insert(), [{"study_id": study.id, **vars(one)} for one in new])
 
 
 def all_examples(tx: Connection, study: Study) -> list[PastedExample]:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from nucleate.files.export import Export
 from nucleate.labels.examples import all_examples
-from nucleate.labels.log import history
+from nucleate.labels.log import history, unwithdrawn
 from nucleate.labels.training_set import training_set
 from nucleate.labels.views import current_labels, example_labels
 from nucleate.labels.votes import VOTES
@@ -36,8 +36,12 @@ def labels(tx: Connection, study: Study, documents: Documents) -> Export:
 
 
 def pasted_examples(tx: Connection, study: Study) -> Export:
+    """Without those whose labels were all withdrawn."""
+    kept = set(unwithdrawn(tx, study, "example", origin=["example", "import"])["example"])
     schema = {"example": pl.Int64(), "text": pl.String(), "source": pl.String()}
-    rows = [(one.number, one.text, one.source) for one in all_examples(tx, study)]
+    rows = [
+        (one.number, one.text, one.source) for one in all_examples(tx, study) if one.number in kept
+    ]
     return Export.of(pl.DataFrame(rows, schema, orient="row"))
 
 
