@@ -10,7 +10,15 @@ from tests.scripted import HANG_UP, scripted
 from tests.servers import ROOT
 
 TUTORIALS = {"python": "clients/python/tutorial.py", "r": "clients/r/inst/examples/tutorial.R"}
-LINTED = ["R/connection.R", "R/machine.R", "tests/testthat/test-connection.R"]
+R_PACKAGE = ROOT / "clients/r"
+# These are older than the check. Take a file off the list when it is reworked.
+UNLINTED = [
+    "R/corpus.R",
+    "R/showing.R",
+    "R/study.R",
+    "tests/testthat.R",
+    "tests/testthat/test-frames.R",
+]
 PROBLEM = {"detail": "No. Do this.", "remedy": "Do this.", "status": 409}
 CODED = PROBLEM | {"type": "conflict", "cause": "No."}
 
@@ -21,13 +29,14 @@ def test_r_cmd_check_is_clean(run, tmp_path):
     assert "Status: OK" in report, report
 
 
-@pytest.mark.parametrize("file", LINTED)
-def test_lintr_finds_nothing(run, file):
+def test_lintr_finds_nothing(run):
+    files = {path.relative_to(R_PACKAGE).as_posix() for path in R_PACKAGE.rglob("*.R")}
+    assert files > set(UNLINTED)
     script = """
         linters <- lintr::linters_with_defaults(lintr::line_length_linter(100))
-        print(as.data.frame(lintr::lint(commandArgs(TRUE), linters))[c("line_number", "message")])
+        for (file in commandArgs(TRUE)) for (found in lintr::lint(file, linters)) print(found)
     """
-    assert "<0 rows>" in run(ROOT / "clients/r", "Rscript", "-e", script.strip(), file)
+    assert run(R_PACKAGE, "Rscript", "-e", script.strip(), *sorted(files - {*UNLINTED})) == ""
 
 
 def test_both_clients_name_the_zone_of_an_rds_file(run, api, tmp_path):

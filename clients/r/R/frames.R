@@ -2,7 +2,8 @@
 
 # Fields that are lists in the API, even with one element.
 list_fields <- c(
-  "like", "concepts", "coders", "strategies", "shown", "leads", "entries", "edges", "examples"
+  "like", "concepts", "coders", "strategies", "shown", "leads", "entries", "edges", "examples",
+  "covariates", "categorical", "pool", "interactions", "imports"
 )
 
 to_json <- function(body) {
@@ -100,8 +101,9 @@ as_frame <- function(records) {
 flat <- function(record, prefix = NULL) {
   parts <- lapply(names(record), function(name) {
     value <- record[[name]]
-    whole <- if (name == "estimate" && length(prefix)) prefix else paste(c(prefix, name), collapse = "_")
-    if (is.list(value) && length(names(value))) flat(value, whole) else `names<-`(list(value), whole)
+    whole <- paste(c(prefix, if (name != "estimate" || !length(prefix)) name), collapse = "_")
+    is_nested <- is.list(value) && length(names(value))
+    if (is_nested) flat(value, whole) else `names<-`(list(value), whole)
   })
   do.call(c, parts)
 }
@@ -119,7 +121,7 @@ concept_columns <- function(columns, concepts) {
   # R turns "Civil rights" into Civil.rights unless told not to.
   key <- function(names) tolower(gsub("[ ._]+", ".", make.names(trimws(names))))
   found <- vapply(columns, USE.NAMES = FALSE, FUN.VALUE = 0L, function(column) {
-    like <- if (column %in% concepts) match(column, concepts) else which(key(concepts) == key(column))
+    like <- which(if (column %in% concepts) concepts == column else key(concepts) == key(column))
     if (length(like) > 1) {
       cause <- sprintf("The column %s could be any of %s.", column, toString(concepts[like]))
       fail(cause, "Name it exactly; read.csv() needs check.names = FALSE for that.")

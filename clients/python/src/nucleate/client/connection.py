@@ -3,6 +3,7 @@
 import io
 import time
 import uuid
+import warnings
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -91,6 +92,10 @@ class Connection:
             if not (cursor := page.get("next")):
                 return items
 
+    def result_of(self, job_id: str) -> Json:
+        """Once the job is done."""
+        return self.get(self._finish(self.get(f"/v1/jobs/{job_id}"))["result_url"])
+
     def frame(self, records: list[Json]) -> Frame:
         return from_records(records, self.frames)
 
@@ -151,6 +156,13 @@ class Connection:
 def given(fields: Mapping[str, Any]) -> Json:
     """Without those that are None, and with NumPy's and pandas' values as plain ones."""
     return {name: _plain(value) for name, value in fields.items() if value is not None}
+
+
+def with_notes(imported: Json) -> Json:
+    """An import, after a warning for each of its notes."""
+    for note in imported["effect"]["notes"]:
+        warnings.warn(note, stacklevel=3)
+    return imported
 
 
 def _plain(value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nucleate.client.connection import Connection, Json
+from nucleate.client.connection import Connection, Json, with_notes
 from nucleate.client.frames import Frame
 from nucleate.client.study import Study
 
@@ -24,6 +24,19 @@ class Corpus:
         """Returns once they are embedded."""
         self.record = self._service.upload(f"{self.path}/imports", documents, layout)
         return self
+
+    def add_metadata(self, metadata: Frame | str | Path, by: str = "id", **options: Any) -> Json:
+        """Join columns by the corpus's column `by`. Gives the import, with its `effect`.
+
+        `replace=True` lets values change, `columns` picks some, and `preview=True` stores nothing.
+        """
+        options = {"by": by, **options}
+        made = self._service.upload(f"{self.path}/metadata-imports", metadata, options)
+        self.record = self._service.get(self.path)
+        return with_notes(made)
+
+    def metadata_imports(self) -> Frame:
+        return self._service.frame(self._service.items(f"{self.path}/metadata-imports"))
 
     def documents(self) -> Frame:
         return self._service.table(f"{self.path}/documents")
@@ -56,3 +69,7 @@ class Corpus:
         """Learning curves, with the metadata for a coder."""
         result = self._service.post(f"{self.path}/simulations", label_column=label_column, **design)
         return self._service.frame(result["items"])
+
+    def delete(self, name: str) -> None:
+        """For good, once no study uses it. Give the corpus's name, against a slip."""
+        self._service.send("DELETE", self.path, params={"name": name})

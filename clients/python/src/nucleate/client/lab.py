@@ -54,7 +54,7 @@ class Nucleate:
             return Corpus(self._service, made).append(documents, **layout)
         except Exception:
             if not self.corpus(made["id"]).record["documents"]:  # leave no empty corpus behind
-                self.call("DELETE", f"/v1/corpora/{made['id']}", name=made["name"])
+                Corpus(self._service, made).delete(made["name"])
             raise
 
     def corpora(self) -> Frame:
@@ -68,6 +68,21 @@ class Nucleate:
 
     def study(self, name_or_id: str) -> Study:
         return Study(self._service, self._named("studies", name_or_id))
+
+    def create_token(self, name: str, role: str = "coder", lab: str | None = None) -> str:
+        """The secret, which is shown only this once."""
+        made = self._service.post("/v1/tokens", name=name, role=role, lab=lab)
+        if made["token"] is None:
+            self.revoke_token(made["id"])
+            raise NucleateError.because("The token was lost on its way, and revoked.", "Ask again.")
+        return str(made["token"])
+
+    def tokens(self) -> Frame:
+        """Without their secrets."""
+        return self._service.frame(self._service.items("/v1/tokens"))
+
+    def revoke_token(self, token_id: str) -> None:
+        self._service.send("DELETE", f"/v1/tokens/{token_id}")
 
     def call(self, method: str, path: str, json: Any = None, **query: Any) -> Any:
         """Any call of the API. It waits for a job, and gives every page of a list."""

@@ -3,34 +3,28 @@
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from nucleate.client.answers import ABOUT, answered_rows, as_id
-from nucleate.client.connection import Connection, Json, given
+from nucleate.client.connection import Json, given
 from nucleate.client.frames import Frame
 from nucleate.client.machine import Machine
+from nucleate.client.review import Review
+from nucleate.client.settings import Settings
 from nucleate.client.validation import Validation, to_code
 lazy from nucleate.client.plots import diagnostics_figure
 
+MAX_TEXTS = 1_000  # in one call
 LINKS = ("batch_id", "search_id")
 
 
-class Study:
+class Study(Settings, Review):
     """Further keyword arguments of its methods are fields of the API's call."""
-
-    def __init__(self, service: Connection, record: Json) -> None:
-        self._service, self.record = service, record
-        self.id: str = record["id"]
-        self.path = f"/v1/studies/{self.id}"
 
     def __repr__(self) -> str:
         return f"<Study {self.record['name']!r}>"
-
-    @property
-    def concepts(self) -> list[str]:
-        return [one["name"] for one in self._service.get(f"{self.path}/codebook")["concepts"]]
 
     def search(self, keywords: str | None = None, **search: Any) -> Frame:
         """By `keywords`, `meaning`, `like` or `concept`. Add your answers, and `label` the hits."""
@@ -120,6 +114,16 @@ class Study:
         """A row for each document, with its text and metadata."""
         return self._service.table(f"{self.path}/classified")
 
+    def predict(self, texts: Iterable[str] | str) -> Frame:
+        """A row for each new text and concept, by the present model. `index` counts from 0."""
+        listed = [texts] if isinstance(texts, str) else list(texts)
+        rows = []
+        for first in range(0, len(listed), MAX_TEXTS):
+            some = listed[first : first + MAX_TEXTS]
+            for item in self._service.post(f"{self.path}/predictions", texts=some)["items"]:
+                rows.append(item | {"index": first + item["index"], "text": some[item["index"]]})
+        return self._service.frame(rows)
+
     def add_machine(self, name: str, **settings: Any) -> Machine:
         """With a `platform_id` and a `model`, the service can ask it. Nothing is sent yet."""
         made = self._service.post(f"{self.path}/machines", name=name, **settings)
@@ -130,6 +134,20 @@ class Study:
             if name_or_id in (one["id"], one["settings"]["name"]):
                 return Machine(self._service, self.path, one)
         raise LookupError(f"The study has no machine called {name_or_id!r}.")
+
+    def plan_validation(
+        self, size: int | None = None, width: float | None = None, **sample: Any
+    ) -> Frame:
+        """The widths of the intervals for a `size`, or the size for a `width`. Nothing is drawn."""
+        plan = self._service.post(f"{self.path}/validation-plans", size=size, width=width, **sample)
+        return self._service.frame(
+            [{"concept": one["concept"], "size": plan["size"]} | one for one in plan["items"]]
+        )
+
+    def top_up(self, validation: Validation, width: float | None = None) -> Frame:
+        """More texts to code for a validation: for a `width`, or for documents that came later."""
+        drawn = self._service.post(f"{self.path}/validations/{validation.id}/top-ups", width=width)
+        return to_code(self._service, drawn["items"], batch_id=drawn["id"])
 
     def validate(self, size: int, **sample: Any) -> Validation:
         """Freeze the model and draw a sample, spread over the groups of `by` if that is given."""
@@ -152,3 +170,7 @@ class Study:
 
     def archive(self, file: str | Path, texts: bool = False) -> Path:
         return self._service.save(f"{self.path}/archive.zip", file, texts=texts)
+
+    def delete(self, name: str) -> None:
+        """For good, with every label. Give the study's name, against a slip."""
+        self._service.send("DELETE", self.path, params={"name": name})
