@@ -101,6 +101,7 @@ def statuses(client, operations, ids, platform):
         "returns": {"files": {"file": ("a.csv", b"item key")}},
         "codebooks": {"json": {}},
         "team": {"json": {}},
+        "metadata-imports": {"files": {"file": ("a.csv", b"id,party\n0-00001,a")}},
         "label-imports": {"files": {"file": ("a.csv", b"id,Red\n0-00001,1")}},
         "answers": {"json": {"key": ids["key"], **label}},
         "reassignments": {"json": {"coder": "a"}},

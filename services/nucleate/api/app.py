@@ -22,7 +22,7 @@ from nucleate.api.site import site_router
 # The modules with routes, in the order of the description.
 RESOURCES = """
     corpora uploads imports studies codebooks searches labels label_imports batches coding teams
-    sheets platforms links machines
+    metadata_imports sheets platforms links machines
     predictions tunings simulations validations reports deletions jobs
     tokens
 """
