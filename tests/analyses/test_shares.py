@@ -141,3 +141,14 @@ def test_the_python_client_gives_tables_and_charts(api, waves, tmp_path):
     assert len(first.table("outlet", "year").table) == 16
     assert list(first.trend("year", by="outlet").slopes["row"]) == ["BBC", "Sun"] * 2
     assert second.compare(first).save_chart(tmp_path / "a.svg").read_text().endswith("</svg>\n")
+
+
+def test_a_validation_keeps_its_groups_when_their_column_is_recoded(api, news, validate):
+    study = api.study(corpus := api.corpus(news[:800]), CONCEPTS)
+    train(api, study, news, 100)
+    before = api.get(f"{(validation := validate(study, news, 200, by='outlet'))}/groups")
+    recoded = news[:800].select("id", outlet=pl.col("year") % 2).write_csv().encode()
+    files = {"file": ("outlets.csv", recoded)}
+    api.call("POST", f"{corpus}/metadata-imports", files=files, data={"replace": "true"})
+    assert api.get(f"{validation}/groups") == before
+    assert api.post(f"{validation}/trends", time="year", by="outlet")["reference"] == "0"

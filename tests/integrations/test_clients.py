@@ -10,7 +10,15 @@ from tests.scripted import HANG_UP, scripted
 from tests.servers import ROOT
 
 TUTORIALS = {"python": "clients/python/tutorial.py", "r": "clients/r/inst/examples/tutorial.R"}
-LINTED = ["R/connection.R", "R/machine.R", "tests/testthat/test-connection.R"]
+R_PACKAGE = ROOT / "clients/r"
+# These are older than the check. Take a file off the list when it is reworked.
+UNLINTED = [
+    "R/corpus.R",
+    "R/showing.R",
+    "R/study.R",
+    "tests/testthat.R",
+    "tests/testthat/test-frames.R",
+]
 PROBLEM = {"detail": "No. Do this.", "remedy": "Do this.", "status": 409}
 CODED = PROBLEM | {"type": "conflict", "cause": "No."}
 
@@ -21,13 +29,14 @@ def test_r_cmd_check_is_clean(run, tmp_path):
     assert "Status: OK" in report, report
 
 
-@pytest.mark.parametrize("file", LINTED)
-def test_lintr_finds_nothing(run, file):
+def test_lintr_finds_nothing(run):
+    files = {path.relative_to(R_PACKAGE).as_posix() for path in R_PACKAGE.rglob("*.R")}
+    assert files > set(UNLINTED)
     script = """
         linters <- lintr::linters_with_defaults(lintr::line_length_linter(100))
-        print(as.data.frame(lintr::lint(commandArgs(TRUE), linters))[c("line_number", "message")])
+        for (file in commandArgs(TRUE)) for (found in lintr::lint(file, linters)) print(found)
     """
-    assert "<0 rows>" in run(ROOT / "clients/r", "Rscript", "-e", script.strip(), file)
+    assert run(R_PACKAGE, "Rscript", "-e", script.strip(), *sorted(files - {*UNLINTED})) == ""
 
 
 def test_both_clients_name_the_zone_of_an_rds_file(run, api, tmp_path):
@@ -111,14 +120,18 @@ def test_a_python_error_from_a_proxy_has_a_cause_and_no_type(content_type):
 
 
 @pytest.mark.parametrize("language", TUTORIALS)
-def test_a_tutorial_is_a_whole_study_in_25_lines(api, run, public_corpus, tmp_path, language):
+def test_a_tutorial_goes_from_a_file_to_findings_in_30_lines(
+    api, run, public_corpus, tmp_path, language
+):
     script = ROOT / TUTORIALS[language]
-    assert len(script.read_text().splitlines()) <= 25
+    assert len(script.read_text().splitlines()) <= 30
     assert script.read_text() in (ROOT / "docs" / f"{language}.md").read_text()
     news = public_corpus("nyt_cap").select("id", "text", "year", topic="label").gather_every(3)
     news.write_csv(tmp_path / "headlines.csv")
     shown = run(tmp_path, "Rscript" if language == "r" else sys.executable, script)
     assert re.search(r"Immigration +prevalence +0\.0\d+", shown)
+    assert re.search(r"\byear +-?0\.\d+", shown)
+    assert "Immigration" in (tmp_path / "trend.svg").read_text()
     assert "stratified by year" in (tmp_path / "report.html").read_text()
     study = f"/v1/studies/{api.get('/v1/studies', limit=10_000)['items'][-1]['id']}"
     [validation] = api.get(f"{study}/validations")["items"]

@@ -27,7 +27,7 @@ A data frame.
 \description{
 \code{nuc_estimates()} gives prevalence, precision, recall and F1, and \code{nuc_prevalence_by()} the
 prevalence in each group, all with 95\% intervals. \code{plot()} draws the latter.
-\code{nuc_analysis_table()} is for regressions that correct for misclassification.
+\code{nuc_analysis_table()} has a row for each document, with its label, weight and metadata.
 }
 \examples{
 \dontrun{

@@ -7,7 +7,7 @@
 \usage{
 nuc_validate(study, size, ...)
 
-nuc_validation(study)
+nuc_validation(study, number = NULL)
 }
 \arguments{
 \item{study}{From \code{\link[=nuc_create_study]{nuc_create_study()}} or \code{\link[=nuc_study]{nuc_study()}}.}
@@ -15,13 +15,15 @@ nuc_validation(study)
 \item{size}{How many texts.}
 
 \item{...}{Further fields of the call, such as \code{by = "year"}.}
+
+\item{number}{Which one, from 1; by default the latest.}
 }
 \value{
 A validation, whose \code{items} is a data frame.
 }
 \description{
 \code{nuc_validate()} freezes the model and draws a sample. Code its \code{items}, and give them to
-\code{\link[=nuc_label]{nuc_label()}}. \code{nuc_validation()} finds the latest one again.
+\code{\link[=nuc_label]{nuc_label()}}. \code{nuc_validation()} finds one again.
 }
 \examples{
 \dontrun{

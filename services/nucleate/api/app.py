@@ -22,9 +22,8 @@ from nucleate.api.site import site_router
 # The modules with routes, in the order of the description.
 RESOURCES = """
     corpora uploads imports studies codebooks searches labels label_imports batches coding teams
-    sheets platforms links machines
-    predictions tunings simulations validations analyses reports deletions jobs models
-    tokens
+    metadata_imports sheets platforms links machines predictions models tunings simulations
+    validations analyses reports deletions jobs tokens
 """
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from nucleate.classifiers.ridge import Ridge, StackedModel
+from nucleate.classifiers.ridge import StackedModel
 from nucleate.jobs.running import Run
 from nucleate.machines.answers import scores_of
 from nucleate.machines.records import Machine, get_machine
@@ -66,7 +66,7 @@ def _need_trusted(snapshot: Snapshot, machine: Machine) -> Mask | None:
     """For each concept, if the study's classifier looks at this machine at all."""
     features = snapshot.need_features()
     in_use = snapshot.machine_scores(features)
-    if not in_use or machine.id not in in_use.ids or snapshot.study.method.classifier != Ridge.name:
+    if not in_use or machine.id not in in_use.ids or not snapshot.classifier().uses_machines:
         return None
     model = snapshot.need_model(features, snapshot.classifier()).model
     assert isinstance(model, StackedModel)

@@ -36,7 +36,7 @@ def groups_of(
     """Of those `counted` among the first documents. Values that differ only in case are one."""
     if by is None:
         return Groups(["all"], np.where(counted, 0, -1))
-    parts = documents.column_by_import(documents.column_named(by))
+    parts = documents.column_by_import(documents.column_named(by), as_of)
     if period:
         parts = [as_dates(part).dt.strftime(PERIODS[period]) for part in parts]
     return grouped(pl.concat(parts)[: len(counted)].alias(by).fill_null(NO_VALUE), counted)

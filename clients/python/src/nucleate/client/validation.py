@@ -8,6 +8,7 @@ from typing import Any
 from nucleate.client.connection import Connection, Json
 from nucleate.client.findings import Findings, Regression, Trend
 from nucleate.client.frames import Frame
+from nucleate.client.model import Model
 
 MEASURES = ("prevalence", "precision", "recall", "f1")
 
@@ -25,6 +26,7 @@ class Validation:
         self._service, self.record = service, record
         self.id: str = record["id"]
         self.path = f"{study}/validations/{self.id}"
+        self.model = Model(service, self.path)
         self.items = to_code(service, record["items"], batch_id=record["batch_id"])
 
     def __repr__(self) -> str:
