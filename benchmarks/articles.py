@@ -1,7 +1,7 @@
 """The share of articles from a model of sentences: counted predictions beside a validation.
 
-No public corpus here has both, so an article is 1 to 12 real short texts. It has a main topic, which
-half of its texts are drawn from.
+No public corpus here has both, so an article is 1 to 12 real short texts. Half of them are of its
+main topic.
 """
 
 import click

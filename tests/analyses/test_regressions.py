@@ -33,10 +33,14 @@ def test_the_estimates_are_svyglms(api, validation, tmp_path, family, theirs):
         cat(format(coef(survey::svyglm(label ~ {terms}, design, family = {theirs})), digits = 12))
     """
     printed = subprocess.check_output(["Rscript", "-e", script.strip()], cwd=tmp_path)
-    ours = regress(api, validation, f"Red ~ {terms}", family=family)
+    ours = regress(api, validation, f"Red ~ {terms}", family=family, uses_model=False)
     assert list(ours)[:4] == ["(Intercept)", "outlet[Sun]", "size", "year[2001]"]
     expected = list(map(float, printed.split()))
     assert [one["estimate"] for one in ours.values()] == pytest.approx(expected, abs=1e-5)
+    usual = regress(api, validation, f"Red ~ {terms}", family=family)
+    for term, one in ours.items():
+        assert usual[term]["estimate"] == pytest.approx(one["estimate"], abs=3 * one["std_error"])
+    assert usual["size"]["std_error"] < ours["size"]["std_error"]
 
 
 def test_a_formula_and_its_parts_give_the_same(api, validation):

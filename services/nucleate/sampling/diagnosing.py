@@ -35,13 +35,15 @@ def diagnose(
     early_model = early.model.leaning(study.method.recall_weight)
     predicted = np.stack([early_model.predict(early.logits, study.exclusive)[1], latest])
     unread = data.has_text[:, None] & np.isnan(snapshot.training.spread(data.originals))
+    unseen = scored.logits.copy()  # as if no document were labelled, since any labels can be fitted
+    unseen[data.rows] = Ridge().fit_held_out(data).held_out[len(data.examples.features) :]
     tx, returns, items = snapshot.tx, None, []
     for validation in all_validations(tx, study)[-1:]:
         returns = Returns(tx, study, snapshot.documents, snapshot.folder, validation.id)
     for k in study.active:
         targets, left, examples = data.targets[:, k], unread[:, k], nuclei.get(k, np.zeros((0, 1)))
         is_known, is_yes = ~np.isnan(targets), targets == 1
-        f1 = expected_f1(scored.logits[data.has_text, k])
+        f1 = expected_f1(unseen[data.has_text, k])
         seen = probabilities[left, k], predicted[:, left, k], f1
         signs = Signs.of(targets, is_early[:, k], examples, *seen)
         if returns and k in returns.concepts:

@@ -28,6 +28,7 @@ class RegressionResult(Coefficients):
     outcome: str
     family: Family
     population: Population
+    uses_model: bool
     references: dict[str, str]
     unit: str
     notes: list[str]
@@ -70,6 +71,7 @@ def regression(scope: Scope, request: NewRegression) -> RegressionResult:
         "outcome": formula.outcome,
         "population": population,
     }
+    model["uses_model"] = request.uses_model
     found = scope.compute(
         "regression", [concept], columns, **model, terms=formula.terms, levels=levels
     )

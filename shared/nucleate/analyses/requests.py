@@ -54,6 +54,7 @@ class NewRegression(Pooling):
         Field(description="By default the corpus, or with `cluster` the process."),
     ] = None
     cluster: Annotated[Name | None, Field(description="For sentences, their document.")] = None
+    uses_model: Annotated[bool, Field(description="False gives the estimates of svyglm.")] = True
     drop_missing: Annotated[bool, Field(description="Leave out incomplete documents.")] = False
 
     @model_validator(mode="after")

@@ -13,8 +13,8 @@ def rolled_up(probabilities: Floats, parents: Rows) -> tuple[Floats, Mask]:
     """Each document's chance that any of its units has the concept, and a prediction of that.
 
     Small probabilities are too high, and in a long text they would add up. So beside the likeliest
-    unit only those from `LEAST_EVIDENCE` count. The threshold is set anew, since predicting every
-    document with a predicted unit gives far too many. One without units has NaN.
+    unit only those from `LEAST_EVIDENCE` count. The threshold is that for documents. One without
+    units has NaN.
     """
     starts = np.flatnonzero(np.diff(parents, prepend=-1))
     p = np.minimum(probabilities.astype(np.float64), 1 - 1e-9)

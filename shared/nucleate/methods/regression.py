@@ -1,7 +1,8 @@
 """A regression with a concept in it, corrected by a validation. A replication archive carries this.
 
-With the concept as the outcome, the estimates are those of R's `svyglm`. As a predictor, the
-model's predictions stand in for every document, and the sample corrects them.
+The regression runs over all documents, with the model's probabilities in the concept's place, and
+the weighted sample corrects its estimating equations. Without `uses_model` it runs over the
+weighted sample alone, as R's `svyglm` does.
 
 The variance is a sandwich: that of the stratified sample, with an allowance for wrong predictions
 of a kind that the sample did not meet. Without it, a large stratum without hits would be taken as
@@ -16,7 +17,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.estimates import Observed
 from nucleate.methods.intervals import Interval
 from nucleate.methods.survey import UNSEEN
@@ -73,6 +74,7 @@ class Regression:
     terms: Sequence[Sequence[str]]
     levels: Mapping[str, Sequence[str]]
     population: Population = "corpus"
+    uses_model: bool = True
 
     def fit(self, observed: Observed, columns: Columns) -> Coefficients:
         inside = observed.counted.copy()
@@ -81,19 +83,20 @@ class Regression:
         weights, labels = np.nan_to_num(observed.weights()), observed.labels()
         rows = np.flatnonzero(inside & (weights > 0) & ~np.isnan(labels))
 
-        def cases(rows: Rows, concept: Floats | Mask, weights: Floats) -> _Cases:
+        def cases(rows: Rows, concept: Floats, weights: Floats) -> _Cases:
             values = {name: column[rows] for name, column in columns.items()}
             values[self.concept] = concept[rows].astype(np.float64)
             return _Cases(self._matrix(values), values[self.outcome], weights)
 
         parts, owners = [coded := cases(rows, labels, weights[rows])], [rows]
         self._check(coded, labels[rows], {name: columns[name][rows] for name in self.levels})
-        if self.outcome != self.concept:
-            every = np.flatnonzero(inside)
-            parts.append(cases(rows, observed.predicted, -weights[rows]))
-            parts.append(cases(every, observed.predicted, np.ones(len(every))))
+        beta, bread = self._solve(parts, np.zeros(coded.x.shape[1]))
+        if self.uses_model:
+            every, guess = np.flatnonzero(inside), np.nan_to_num(observed.probabilities)
+            parts.append(cases(rows, guess, -weights[rows]))
+            parts.append(cases(every, guess, np.ones(len(every))))
             owners += [rows, every]
-        beta, bread = self._solve(parts)
+            beta, bread = self._solve(parts, beta)
 
         scores = [self._scores(part, beta) for part in parts]
         residuals = scores[0] - scores[1] if len(parts) > 1 else scores[0]
@@ -174,10 +177,10 @@ class Regression:
     def _scores(self, cases: _Cases, beta: Floats) -> Floats:
         return cases.x * (cases.y - self._mean(cases.x, beta))[:, None]
 
-    def _solve(self, parts: list[_Cases]) -> tuple[Floats, Floats]:
+    def _solve(self, parts: list[_Cases], beta: Floats) -> tuple[Floats, Floats]:
         """Newton's method. Gives the coefficients, and the inverse of the information."""
         x = parts[0].x
-        beta, scales = np.zeros(x.shape[1]), np.outer(*[1 / np.linalg.norm(x, axis=0)] * 2)
+        scales = np.outer(*[1 / np.linalg.norm(x, axis=0)] * 2)
         for _ in range(STEPS):
             information, gradient = np.zeros_like(scales), np.zeros_like(beta)
             for part in parts:
@@ -189,12 +192,12 @@ class Regression:
                 break
             bread = np.linalg.inv(information * scales) * scales
             change = np.abs(x @ (step := bread @ gradient)).max()
-            beta += step if self.family == "linear" else step / max(1, change / 5)
+            beta = beta + (step if self.family == "linear" else step / max(1, change / 5))
             if self.family == "linear" or change < 1e-7:
                 return beta, bread
             if np.median(np.abs(x @ beta)) > MAX_LOG_ODDS:
                 break
-        worst = self.names()[1 + np.argmax((np.abs(beta) * x.std(axis=0))[1:])]
+        worst = self.names()[np.argmax(np.abs(beta) * x.std(axis=0))]
         raise Unfit(
             f'The design is separated: "{worst}" predicts "{self.outcome}" perfectly in a part of '
             "the coded documents, or they are too few.",

@@ -162,10 +162,11 @@ def _signed(interval: Interval | None) -> str:
 
 
 def _how(result: RegressionResult) -> str:
+    way = "on the model's probabilities, corrected by" if result.uses_model else "weighted from"
     references = ", ".join(f"{level} for {name}" for name, level in result.references.items())
     return (
         f"A {result.family} regression of {result.outcome} over {result.documents:,} "
-        f"{result.unit}s, design-weighted from {result.coded:,} that were coded for "
+        f"{result.unit}s, {way} {result.coded:,} that were coded for "
         f"{result.concept} ({result.yeses:,} yes). The 95% intervals are from a stratified "
         "sandwich estimator that allows for positives in strata where none was seen"
         + (f", with {result.clusters:,} clusters." if result.clusters else ".")
