@@ -1,7 +1,7 @@
 import json
 import shutil
+import subprocess
 import sys
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -154,9 +154,9 @@ def test_a_models_own_code_never_runs(local_model, tmp_path):
 
 def test_openvino_has_no_way_to_report_home():
     assert sys.modules["openvino.tools.ovc.telemetry_utils"].tm.__name__.endswith("telemetry_stub")
-    from nucleate.encoders.quantization import nncf
-
-    assert isinstance(nncf.telemetry.telemetry, Mock)  # its stand-in for the missing package
+    # In a process of its own, since NNCF is silent anyway where it finds pytest.
+    script = "from nucleate.encoders.quantization import nncf; print(nncf.telemetry.telemetry)"
+    assert "Mock" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
 @pytest.mark.parametrize(

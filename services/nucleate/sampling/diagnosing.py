@@ -12,7 +12,6 @@ from nucleate.classifiers.ridge import Ridge
 from nucleate.labels.log import counting
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.band_shapes import read_bands
-from nucleate.methods.calibration import expected_f1
 from nucleate.methods.intervals import wilson
 from nucleate.methods.stopping import Signs, advise, early_labels
 from nucleate.methods.strata import movement
@@ -35,16 +34,14 @@ def diagnose(
     early_model = early.model.leaning(study.method.recall_weight)
     predicted = np.stack([early_model.predict(early.logits, study.exclusive)[1], latest])
     unread = data.has_text[:, None] & np.isnan(snapshot.training.spread(data.originals))
-    unseen = scored.logits.copy()  # as if no document were labelled, since any labels can be fitted
-    unseen[data.rows] = Ridge().fit_held_out(data).held_out[len(data.examples.features) :]
+    held_out = Ridge().fit_held_out(data).held_out
     tx, returns, items = snapshot.tx, None, []
     for validation in all_validations(tx, study)[-1:]:
         returns = Returns(tx, study, snapshot.documents, snapshot.folder, validation.id)
     for k in study.active:
         targets, left, examples = data.targets[:, k], unread[:, k], nuclei.get(k, np.zeros((0, 1)))
         is_known, is_yes = ~np.isnan(targets), targets == 1
-        f1 = expected_f1(unseen[data.has_text, k])
-        seen = probabilities[left, k], predicted[:, left, k], f1
+        seen = probabilities[left, k], predicted[:, left, k], held_out[:, k]
         signs = Signs.of(targets, is_early[:, k], examples, *seen)
         if returns and k in returns.concepts:
             observed = returns.observed(k)

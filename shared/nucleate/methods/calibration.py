@@ -50,6 +50,8 @@ def best_threshold(logits: Floats) -> float:
     return float(logit(half))
 
 
-def expected_f1(logits: Floats) -> float:
-    """At the best threshold, if the probabilities are right."""
-    return float(2 * expit(best_threshold(logits)))
+def area_under_curve(yeses: Floats, noes: Floats) -> float:
+    """The chance that a yes scores above a no."""
+    noes = np.sort(noes)
+    below = np.searchsorted(noes, yeses, "left") + np.searchsorted(noes, yeses, "right")
+    return float(below.mean() / (2 * len(noes)))

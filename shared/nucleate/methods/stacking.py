@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from nucleate.methods import learner
 from nucleate.methods.arrays import Floats, Mask, Rows
-from nucleate.methods.calibration import logistic
+from nucleate.methods.calibration import area_under_curve, logistic
 from nucleate.methods.estimates import MACHINE_YES
 from nucleate.methods.model import LinearModel
 
@@ -32,11 +32,10 @@ def is_informative(scores: Floats, logits: Floats) -> bool:
         logits[rows[:: 1 + len(rows) // MAX_COMPARED]]
         for rows in (np.flatnonzero(scores >= MACHINE_YES), np.flatnonzero(scores < MACHINE_YES))
     )
-    if len(yeses) < MIN_YESES or not len(noes := np.sort(noes)):
+    if len(yeses) < MIN_YESES or not len(noes):
         return False
-    below = np.searchsorted(noes, yeses, "left") + np.searchsorted(noes, yeses, "right")
     by_chance = 0.5 + MIN_Z * np.sqrt((1 / len(yeses) + 1 / len(noes)) / 12)
-    return bool(below.mean() / (2 * len(noes)) >= max(MIN_AUC, by_chance))
+    return bool(area_under_curve(yeses, noes) >= max(MIN_AUC, by_chance))
 
 
 def pooled(scores: Floats, trusted: Mask) -> Floats:

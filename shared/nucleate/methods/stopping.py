@@ -6,6 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.calibration import area_under_curve
 from nucleate.methods.intervals import Interval
 from nucleate.methods.strata import movement
 
@@ -13,14 +14,14 @@ Verdict = Literal["continue", "validate", "rethink"]
 MIN_LABELS, MIN_POSITIVES = 100, 10
 RECENT_LABELS, RECENT_POSITIVES, RECENT_SHARE = 60, 12, 0.2
 STEADY_PREDICTIONS, STEADY_CENTROID = 0.88, 0.01
-HOPELESS_F1, MAX_UNFOUND = 0.25, 0.5
+HOPELESS_AUC, MAX_UNFOUND = 0.55, 0.5
 
 
 @dataclass(frozen=True)
 class Signs:
     """What the `recent` labels changed: predictions (Dice) and the centroid (1 - cosine).
 
-    `expected_f1` and `expected_unfound` are the model's view of itself, and are never shown.
+    `auc` is of the labels' held-out scores. It and `expected_unfound` are never shown.
     """
 
     labels: int
@@ -28,7 +29,7 @@ class Signs:
     recent: int
     overlap: float | None
     movement: float | None
-    expected_f1: float
+    auc: float
     expected_unfound: float
     validated_recall: Interval | None = None
 
@@ -40,12 +41,13 @@ class Signs:
         examples: Floats,
         p: Floats,
         predicted: Mask,
-        f1: float,
+        held_out: Floats,
     ) -> Self:
         """For one concept. `p` is of the unlabelled documents, and so is `predicted`, which is
         shaped (2, documents): by the model of the early labels, and by that of all.
         """
         is_known, is_yes = ~np.isnan(targets), targets == 1
+        yeses, noes = held_out[is_yes], held_out[targets == 0]
         return cls(
             labels=int(is_known.sum()),
             positives=int(is_yes.sum()),
@@ -54,7 +56,7 @@ class Signs:
             if predicted.any()
             else 1.0,
             movement=movement(examples, is_early[is_yes], is_yes[is_yes]),
-            expected_f1=f1,
+            auc=area_under_curve(yeses, noes) if len(yeses) and len(noes) else 1.0,
             expected_unfound=float(p[~predicted[1]].sum() / (p.sum() + is_yes.sum())),
         )
 
@@ -82,7 +84,7 @@ def advise(signs: Signs) -> Advice:
     counts = f"{signs.labels} texts are labelled, {signs.positives} of them as the concept."
     if signs.labels < MIN_LABELS:
         return Advice("continue", [counts, f"Fewer than {MIN_LABELS} are too few to judge by."])
-    if signs.positives < MIN_POSITIVES or signs.expected_f1 < HOPELESS_F1:
+    if signs.positives < MIN_POSITIVES or signs.auc < HOPELESS_AUC:
         why = (
             "So few examples have turned up that the concept may be absent from this corpus."
             if signs.positives < MIN_POSITIVES
