@@ -3,7 +3,6 @@ import io
 import json
 import shutil
 import subprocess
-import zipfile
 from datetime import date
 
 import polars as pl
@@ -14,18 +13,12 @@ import xlsxwriter
 
 from nucleate.files import formats
 from nucleate.problems import Problem
+from tests.files.samples import packed
 
 TABLE = pl.DataFrame(
     {"id": ["007", "1234567890123456789"], "text": ["Café", "שלום"], "year": [1999.0, None]}
 )
 ROWS = [("007", "Café", "1999"), ("1234567890123456789", "שלום", None)]
-
-
-def packed(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 def workbook(sheets):

@@ -34,10 +34,15 @@ class TableUpload(Body):
     separator: Annotated[
         str, Field(pattern='^([^"\r\n]|tab|)$', description="By default found from the file.")
     ] = ""
-    sheet: Annotated[str, Field(description="By default the one with the named columns.")] = ""
+    sheet: Annotated[
+        str, Field(description="Or R object; by default the one with the columns.")
+    ] = ""
     time_zone: Annotated[
         str, Field(max_length=100, description="Of R's times that name none, like Europe/Berlin.")
     ] = ""
+    raw_text: Annotated[
+        bool, Field(description="Keep HTML, escapes, lists and single quotes as the file has them.")
+    ] = False
 
     @property
     def filename(self) -> str:
@@ -51,6 +56,7 @@ class TableUpload(Body):
             separator=self.separator.replace("tab", "\t") or None,
             sheet=self.sheet or None,
             time_zone=self.time_zone or None,
+            raw_text=self.raw_text,
         )
 
 

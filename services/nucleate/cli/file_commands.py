@@ -19,8 +19,9 @@ LAYOUT_OPTIONS = [
     click.option("--number-rows", is_flag=True, help="Use 1, 2, 3, ... as ids."),
     click.option("--encoding", default="utf-8", show_default=True),
     click.option("--separator", help="By default found from the file."),
-    click.option("--sheet", help="Of a workbook."),
+    click.option("--sheet", help="Of a workbook, or the object of an .RData file."),
     click.option("--time-zone", help="Of R's times that name none, like Europe/Berlin."),
+    click.option("--raw-text", is_flag=True, help="Keep HTML, escapes and lists in texts."),
     click.option("--header/--no-header", default=True, help="Without, columns are 1, 2, ..."),
 ]
 FILE_OPTIONS = [
@@ -39,7 +40,7 @@ def _source(options: dict[str, Any], *outputs: Path | None) -> standalone.Source
 
 def _file(options: dict[str, Any], *outputs: Path | None) -> tuple[Path, Layout]:
     """Takes the file's options out of `options`."""
-    same = ("id_column", "number_rows", "encoding", "sheet", "time_zone", "header")
+    same = ("id_column", "number_rows", "encoding", "sheet", "time_zone", "header", "raw_text")
     layout = Layout(
         text_columns=list(options.pop("text_column")),
         separator=(options.pop("separator") or "").replace("tab", "\t") or None,

@@ -12,9 +12,10 @@ from sqlalchemy import Row, select
 from nucleate.embedding.work import Encoders
 from nucleate.encoders.choice import ENGLISH, STRONGER, default_encoder
 from nucleate.encoders.language import language_of
-from nucleate.files.documents import Existing, convert
+from nucleate.files.documents import Existing, converting
 from nucleate.jobs.child import Child
 from nucleate.jobs.running import Later, Run
+from nucleate.jobs.table import update_job
 from nucleate.methods.arrays import Floats
 from nucleate.problems import Conflict, Problem, Refused, Unavailable, is_out_of_space, quoted
 from nucleate.store.access import Store
@@ -68,7 +69,13 @@ class Importer:
     ) -> None:
         folder = self.store.folder
         upload = folder.uploads / job.import_id
-        new = self.child.call(convert, upload, job.filename, job.layout, existing, draft, vectors)
+        # Units are pieces of texts that have been read already.
+        layout = replace(job.layout, raw_text=True) if corpus.parent_id else job.layout
+        new = run.follow(
+            self.child.steps_and_stay(
+                converting, upload, job.filename, layout, existing, draft, vectors
+            )
+        )
         rows = corpus.documents + np.arange(new.documents)
         supplied = Chunk(rows, vectors).read(new.dimensions) if new.dimensions else None
         corpus = self._with_encoder(corpus, Documents([draft], []), supplied)
@@ -100,6 +107,9 @@ class Importer:
             inherit_columns(tx, corpus)
             if new.dimensions:
                 record_chunk(tx, corpus.id, job.import_id, rows)
+            # From here on progress is the embedding's, and none says that it has not begun.
+            update_job(tx, run.job.id, progress=0.0)
+        run.job = replace(run.job, progress=0.0)
 
     def copy(self, job: CopyCorpus, run: Run) -> None:
         """Give a new corpus another's documents, each in the same row."""

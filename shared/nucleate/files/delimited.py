@@ -10,16 +10,24 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nucleate.files.grid import TOP_ROWS, filled_rows, fits, grid_table, header_of, named_header
+from nucleate.files.guards import unguarded
 from nucleate.files.lines import MAX_LINE_LENGTH, read_lines
-from nucleate.files.table import Layout, Row, Table
+from nucleate.files.table import KEEP_RAW, Layout, Row, Table
 from nucleate.problems import Refused
 
 ONE_COLUMN = "\x1f"
 GLANCE = 10 * TOP_ROWS
 SEPARATORS = ("\t", ";", ",", "|", ONE_COLUMN)
+IN_SINGLE_QUOTES = re.compile(r"(?:^|[\t;,|] ?)'((?:[^']|'(?![\t;,|]|$)){0,1000})'(?:[\t;,|]|$)")
 
 
 def read_delimited(path: Path, layout: Layout) -> Table:
+    if layout.raw_text:
+        return _read(path, layout)
+    return unguarded(path, lambda: _read(path, layout))
+
+
+def _read(path: Path, layout: Layout) -> Table:
     csv.field_size_limit(MAX_LINE_LENGTH)
 
     def lines() -> Iterator[str]:
@@ -45,6 +53,10 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     def as_bare() -> Iterator[Row]:
         return _rows(lines(), separator, quoted=False)
 
+    def as_single() -> Iterator[Row]:
+        own = layout.separator or max(SEPARATORS, key=lambda s: _merit(top, s, layout, "'"))
+        return _rows((line.replace("\\'", "''") for line in lines()), own, True, mark="'")
+
     def table(rows: Iterator[Row]) -> Table:
         return replace(grid_table(rows, layout, "line"), no_text=("", "NA"))  # as R writes it
 
@@ -58,6 +70,19 @@ def read_delimited(path: Path, layout: Layout) -> Table:
         return any(mark in line for line in lines())
 
     # The quick signs come first, so that a usual file is parsed only once.
+    singles = [found[1] for line in top[:TOP_ROWS] if (found := IN_SINGLE_QUOTES.search(line))]
+    if singles and not layout.raw_text:
+        is_usual = len(singles) * 2 >= len(top[:TOP_ROWS]) or any("''" in s for s in singles)
+        is_usual &= not any(re.search(r'(^|[\t;,|])"', line) for line in top)
+        if (is_usual or not is_regular(as_quoted, GLANCE)) and is_regular(as_single):
+            single = table(as_single())
+            single.note(f"Cells in single quotes were read without them. {KEEP_RAW}")
+            return single
+        if is_usual and len(singles) * 2 > len(top[:TOP_ROWS]):
+            raise Refused(
+                "Its cells are in single quotes, but these do not pair up.",
+                f"Write an apostrophe inside a cell twice (''), or use double quotes. {KEEP_RAW}",
+            )
     may_be_from_r = top and top[0][0] == '"' and (not is_regular(as_quoted, GLANCE) or has('\\"'))
     if may_be_from_r and not is_regular(as_quoted) and is_regular(as_from_r):
         return table(as_from_r())
@@ -89,10 +114,13 @@ def _may_have_bare_quotes(quoted: Iterator[Row], bare: Iterator[Row]) -> bool:
     return True
 
 
-def _rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = True) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[str], separator: str, quoted: bool, strict: bool = True, mark: str = '"'
+) -> Iterator[Row]:
     reader = csv.reader(
         lines,
         delimiter=separator,
+        quotechar=mark,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=strict,
@@ -110,9 +138,11 @@ def _rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = Tru
         ) from None
 
 
-def _merit(lines: list[str], separator: str, layout: Layout) -> tuple[bool, bool, float]:
+def _merit(
+    lines: list[str], separator: str, layout: Layout, mark: str = '"'
+) -> tuple[bool, bool, float]:
     """How well the separator explains the top of the file."""
-    top = list(islice(filled_rows(_rows(lines, separator, True, strict=False)), TOP_ROWS))
+    top = list(islice(filled_rows(_rows(lines, separator, True, False, mark)), TOP_ROWS))
     if not top:
         return False, False, 0
     if layout.header:

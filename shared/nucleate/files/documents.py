@@ -1,6 +1,6 @@
 """Turn a user's table into documents: an id, a text, and the other columns as metadata."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -12,6 +12,7 @@ import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
 from nucleate.files.formats import opened_table
+from nucleate.files.readable import Readable
 from nucleate.files.supplied_vectors import VectorWriter
 from nucleate.files.table import MAX_CHARACTERS, PLACE, Layout, Table, name_key
 from nucleate.problems import Refused, quoted
@@ -19,6 +20,7 @@ from nucleate.problems import Refused, quoted
 FINGERPRINT = " fingerprint"  # equal for texts that differ only in case and spacing; 0 if empty
 OTHER_IDS = "Name a column of unique ids with id_column, or set number_rows=true."
 ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
+SPREADSHEET_DIGITS = 15
 TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt):?$"
 
 
@@ -43,19 +45,32 @@ def convert(
     upload: Path, filename: str, layout: Layout, existing: Existing, target: Path, vectors: Path
 ) -> Converted:
     """Write the documents as an Arrow file at target, and any supplied vectors beside it."""
+    steps = converting(upload, filename, layout, existing, target, vectors)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            converted: Converted = end.value
+            return converted
+
+
+def converting(
+    upload: Path, filename: str, layout: Layout, existing: Existing, target: Path, vectors: Path
+) -> Generator[float, None, Converted]:
+    """`convert` in steps, each of which gives the share of the file that has been read."""
     with opened_table(upload, filename, layout, target.parent) as table:
-        return _write(table, layout, existing, target, vectors)
+        return (yield from _write(table, layout, existing, target, vectors))
 
 
 def _write(
     table: Table, layout: Layout, existing: Existing, target: Path, vectors: Path
-) -> Converted:
+) -> Generator[float, None, Converted]:
     roles = _roles(table, layout, existing.columns)
     schema = dict.fromkeys(["id", "text", *roles.metadata], pl.String())
     arrow = pl.DataFrame(schema={**schema, PLACE: pl.Int64, FINGERPRINT: pl.UInt64}).to_arrow()
     written, empty, used = 0, 0, set[str]()
     with pa.ipc.new_file(target, arrow.schema) as writer, VectorWriter(vectors) as supplied:
-        for rows in _document_rows(table, roles):
+        for rows in _document_rows(table, roles, layout.raw_text or table.is_prose):
             first = len(existing.ids) + written + 1
             ids = pl.int_range(first, first + len(rows)).cast(pl.String)
             documents = rows.select(
@@ -72,12 +87,18 @@ def _write(
             written += len(rows)
             empty += int((rows["text"] == "").sum())
             used.update(name for name in roles.metadata if documents[name].count())
+            yield min(0.99, table.reading.share) if table.reading else 0.0
     if written == empty:
         raise Refused(
-            f"The column {quoted(layout.text_columns[0])} holds no text.",
+            f"The column {quoted(table.text_columns(layout)[0])} holds no text.",
             "Check the file, or name another column with text_column.",
         )
     _check_unique(target, existing.ids, table, roles)
+    if table.may_lack_header and len((name := table.names[int(roles.texts[0])]).split()) > 3:
+        table.note(
+            f"The first row was taken as the columns' names. If {quoted(name)} is a text, import "
+            "the file into a new corpus with header=false."
+        )
     if empty:
         table.notes.append(f"Documents without text: {empty:,}. They are kept, but never drawn.")
     columns = [name for name in roles.metadata if name in used]
@@ -96,8 +117,11 @@ class _Roles:
 
 def _roles(table: Table, layout: Layout, known: Sequence[str]) -> _Roles:
     names, find = table.names, table.find
-    texts = [find(name, "text_column") for name in layout.text_columns]
-    id_column = layout.id_column or ("id" if "id" in map(name_key, names) else None)
+    wanted = table.text_columns(layout)
+    texts = [find(name, "text_column") for name in wanted]
+    # The title that a format puts before its text stays a column too.
+    only_texts = texts[1:] if wanted is table.texts else texts
+    id_column = table.id_column(layout)
     id_ = find(id_column, "id_column") if id_column and not layout.number_rows else None
     vector = find(layout.vector_column, "vector_column") if layout.vector_column else None
 
@@ -105,7 +129,7 @@ def _roles(table: Table, layout: Layout, known: Sequence[str]) -> _Roles:
     metadata: dict[str, str] = {}
     taken = {"id", "text"}
     for k, name in enumerate(names):
-        if str(k) not in (*texts, id_, vector):
+        if str(k) not in (*only_texts, id_, vector):
             base = name or f"column_{k + 1}"
             free = next(new for new in _variants(base) if name_key(new) not in taken)
             taken.add(name_key(free))
@@ -118,12 +142,14 @@ def _variants(name: str) -> Iterator[str]:
     yield from (f"{name}_{k}" for k in count(2))
 
 
-def _document_rows(table: Table, roles: _Roles) -> Iterator[pl.DataFrame]:
+def _document_rows(table: Table, roles: _Roles, as_is: bool) -> Iterator[pl.DataFrame]:
     """Tidied rows with their joined text, less those that are not documents."""
     cells = pl.exclude(PLACE, *([roles.vector] if roles.vector else []))
     parts = [pl.col(k).replace(list(table.no_text), None) for k in roles.texts]
+    readable = {} if as_is else {k: Readable(table, k) for k in roles.texts}
     for rows in _read_ahead(iter(table.slices)):
         rows = rows.with_columns(tidied(cells)).filter(pl.any_horizontal(cells != ""))
+        rows = rows.with_columns(read(rows[k]) for k, read in readable.items())
         is_note = pl.any_horizontal(cells.str.contains(TOTAL))
         if roles.id is not None:
             is_note |= pl.col(roles.id) == ""
@@ -192,6 +218,7 @@ def _check_rows(documents: pl.DataFrame, table: Table, roles: _Roles) -> None:
 
 def _check_unique(target: Path, known: pl.Series, table: Table, roles: _Roles) -> None:
     ids = pl.scan_ipc(target).select("id", PLACE).collect()
+    _check_last_digits(ids["id"], table, roles)
     if repeats := ids.filter(~pl.col("id").is_first_distinct()).head(1).rows():
         first = ids.filter(id=repeats[0][0])[PLACE][0]
         raise Refused(
@@ -204,8 +231,24 @@ def _check_unique(target: Path, known: pl.Series, table: Table, roles: _Roles) -
         raise Refused(
             f"The corpus already has a document with the id {quoted(clashes[0][0])}, which "
             f"{table.place} {clashes[0][1]} would get.",
-            "Append only new documents, with ids of their own in id_column.",
+            "Append only new documents, with ids of their own in id_column or number_rows=true.",
         )
+
+
+def _check_last_digits(ids: pl.Series, table: Table, roles: _Roles) -> None:
+    """A spreadsheet that shows a long number in full has still replaced its end with zeros."""
+    long = ids.filter(ids.str.len_bytes() > SPREADSHEET_DIGITS)
+    long = long.filter(long.str.contains(r"^[1-9][0-9]*$"))
+    ends = long.str.slice(SPREADSHEET_DIGITS)
+    if not len(long) or ends.str.contains("[1-9]").any():
+        return
+    cause = (
+        f"Every long id in the column {_id_name(table, roles)}, such as {quoted(long[0])}, has "
+        f"only zeros after its {SPREADSHEET_DIGITS}th digit, as when a spreadsheet has rounded it."
+    )
+    if ends.str.len_bytes().sum() > 3:  # fewer may well be chance
+        raise Refused(cause, f"Export the ids as text. {OTHER_IDS}", code="file-ids")
+    table.note(cause)
 
 
 def _id_name(table: Table, roles: _Roles) -> str:

@@ -14,6 +14,7 @@ from nucleate.files.table import (
     SLICE_CHARACTERS,
     SLICE_ROWS,
     Layout,
+    Reading,
     Table,
     as_text,
     check_size,
@@ -28,6 +29,8 @@ def read_parquet(path: Path, layout: Layout) -> Table:
     check_size(size, MAX_UNPACKED_BYTES)
     rows = min(SLICE_ROWS, 1 + SLICE_CHARACTERS * file.metadata.num_rows // (size + 1))
     vectors = name_key(layout.vector_column or "")
+    reading = Reading()
+    reading.begin("", 1)
 
     def slices() -> Iterator[pl.DataFrame]:
         first = 1
@@ -37,9 +40,10 @@ def read_parquet(path: Path, layout: Layout) -> Table:
                 values = pl.Series(str(k), batch.column(k))
                 columns.append(values if name_key(name) == vectors else _text_column(values))
             first += len(batch)
+            reading.advance(first / file.metadata.num_rows)
             yield pl.DataFrame(columns)
 
-    return Table(file.schema_arrow.names, slices())
+    return Table(file.schema_arrow.names, slices(), reading=reading, has_lists=True)
 
 
 def _text_column(values: pl.Series) -> pl.Series:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from nucleate.files.surveys import opens_surveymonkey, survey_header
 from nucleate.files.table import Layout, Row, Table, name_key, slices_of
 from nucleate.problems import Refused, quoted
 
 TOP_ROWS = 200
+USUAL_NAMES = {"id", "text", "title", "body", "content", "abstract", "date", "doc_id", "ut"}
 REPEATS = "Rows that repeat the header were left out."
 
 
@@ -33,6 +35,8 @@ def header_of(top: Sequence[Row], layout: Layout) -> int:
     named = named_header(top, layout)
     if named is not None:
         return named
+    if opens_surveymonkey(top[0][1]):  # its header has a gap for each further choice
+        return 0
     widths = [_filled(cells) for _, cells in top]
     return next(position for position, width in enumerate(widths) if width > max(widths) / 2)
 
@@ -49,10 +53,11 @@ def grid_table(rows: Iterable[Row], layout: Layout, place: str) -> Table:
     number, columns = top[start]
     notes = [f"The header is {place} {number}; what is above it was left out."] if start else []
     below = top[start + 1 :]
-    if any(cell.startswith('{"ImportId"') for _, cells in below[1:2] for cell in cells):
-        notes.append("The two further header rows of a Qualtrics export were left out.")
-        below = below[2:]
-    return Table(columns, slices_of(_body(chain(below, rows), columns, place, notes)), place, notes)
+    names, further, note = survey_header(columns, below)
+    notes += filter(None, [note])
+    slices = slices_of(_body(chain(below[further:], rows), names, place, notes))
+    is_known = further or not USUAL_NAMES.isdisjoint(map(name_key, names))
+    return Table(names, slices, place, notes, may_lack_header=not is_known)
 
 
 def fits(cells: Sequence[str], columns: Sequence[str]) -> bool:

@@ -2,12 +2,30 @@
 
 import io
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
-from nucleate.files.table import MAX_CHARACTERS
+from nucleate.files.table import MAX_BYTES_READ_WHOLE, MAX_CHARACTERS, check_size
 from nucleate.problems import Refused, quoted
 
 MAX_LINE_LENGTH = 10 * MAX_CHARACTERS
+OPENING_BYTES = 4_096
+
+
+def opening(content: bytes, encoding: str) -> str:
+    """The first filled lines, trimmed, by which exports are told apart. It refuses nothing."""
+    try:
+        text = content[:OPENING_BYTES].decode(encoding, "replace").lstrip("\ufeff")
+    except LookupError, UnicodeError:
+        return ""
+    return "".join(f"{line.strip()}\n" for line in text.splitlines() if line.strip())
+
+
+def read_whole(path: Path, encoding: str) -> str:
+    """Exports that were pasted together have a byte order mark at each seam."""
+    check_size(path.stat().st_size, MAX_BYTES_READ_WHOLE)
+    lines = read_lines(path.open("rb"), encoding, MAX_BYTES_READ_WHOLE)
+    return "".join(lines).replace("\ufeff", "")
 
 
 def read_lines(file: IO[bytes], encoding: str, longest: int = MAX_LINE_LENGTH) -> Iterator[str]:

@@ -1,7 +1,10 @@
-"""R's data frames, as saveRDS writes them."""
+"""R's data frames and quanteda's corpora, as saveRDS and save write them."""
 
+import bz2
+import gzip
+import lzma
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -12,11 +15,21 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 lazy import rdata
 
-from nucleate.files.table import MAX_BYTES_READ_WHOLE, Layout, Table, as_text, check_size, slices_of
+from nucleate.files.table import (
+    MAX_BYTES_READ_WHOLE,
+    Layout,
+    Table,
+    as_text,
+    check_size,
+    name_key,
+    slices_of,
+)
 from nucleate.problems import Refused, listed, quoted
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ZONELESS = sentinel("ZONELESS")  # stands for a time in its author's zone, which no file holds
+SAVE_A_TABLE = "Save it as Parquet or CSV."
+PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 NAME_A_ZONE = "Set time_zone to the zone that the file was made in, such as Europe/Berlin."
 
 
@@ -26,11 +39,57 @@ class _Frame:
 
 
 def read_rds(path: Path, layout: Layout) -> Table:
-    check_size(path.stat().st_size, MAX_BYTES_READ_WHOLE, "Save it as Parquet or CSV.")
+    frame = _load(rdata.read_rds, path, layout)
+    if not isinstance(frame, _Frame):
+        raise Refused(
+            "The R object is not a data frame or a quanteda corpus.",
+            "Save one with saveRDS(data.frame(x)).",
+        )
+    return _table(frame)
+
+
+def read_rdata(path: Path, layout: Layout) -> Table:
+    """Of several objects, the one that `sheet` names or that has the text column."""
+    objects = _load(rdata.read_rda, path, layout)
+    frames = {str(name): one for name, one in objects.items() if isinstance(one, _Frame)}
+    if not frames:
+        raise Refused("It holds no data frame or quanteda corpus.", "Save one with saveRDS.")
+    if layout.sheet is None:
+        marks = layout.marks_of_header
+        names = [n for n, one in frames.items() if marks & set(map(name_key, one.columns))]
+        names = names or list(frames)
+    else:
+        names = [n for n in frames if n == layout.sheet]
+        names = names or [n for n in frames if name_key(n) == name_key(layout.sheet)]
+    if len(names) != 1:
+        raise Refused(f"It holds the tables {listed(frames)}.", "Name one of them with sheet.")
+    table = _table(frames[names[0]])
+    if len(frames) > 1:
+        table.note(f"Of the tables {listed(frames)}, only {quoted(names[0])} was read.")
+    return table
+
+
+def _check_unpacked(path: Path) -> None:
+    """rdata unpacks in memory, and again for as long as the result is packed."""
+    check_size(path.stat().st_size, MAX_BYTES_READ_WHOLE, SAVE_A_TABLE)
+    with path.open("rb") as file:
+        start = file.read(8)
+    for magic, unpacking in PACKINGS.items():
+        if start.startswith(magic):
+            with unpacking(path) as content:
+                if content.read(8).startswith(tuple(PACKINGS)):
+                    raise Refused("It is compressed twice.", "Save it again from R.")
+                while content.read(2**20):
+                    check_size(content.tell(), MAX_BYTES_READ_WHOLE, SAVE_A_TABLE)
+
+
+def _load(read: Callable[..., Any], path: Path, layout: Layout) -> Any:
+    _check_unpacked(path)
     if layout.time_zone and layout.time_zone not in available_timezones():
         raise Refused(f"There is no time zone {quoted(layout.time_zone)}.", NAME_A_ZONE)
     classes: dict[str | bytes, Any] = {
         "data.frame": _frame,
+        "corpus": _corpus,
         "factor": lambda codes, about: [k and about["levels"][k - 1] for k in _plain(codes)],
         "haven_labelled": _labelled,
         "Date": lambda days, _: [t and t.date() for t in _moments(days, 86_400)],
@@ -43,16 +102,31 @@ def read_rds(path: Path, layout: Layout) -> Table:
     }
     # It warns of each class that it passes over.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        frame = rdata.read_rds(path, constructor_dict=classes, default_encoding=layout.encoding)
-    if not isinstance(frame, _Frame):
-        raise Refused("The R object is not a data frame.", "Save one with saveRDS(data.frame(x)).")
+        return read(path, constructor_dict=classes, default_encoding=layout.encoding)
+
+
+def _table(frame: _Frame) -> Table:
     if zoneless := [name for name, values in frame.columns.items() if _is_zoneless(values)]:
         raise Refused(
             f"The times in {listed(zoneless)} have no time zone, so their days are unknown.",
             NAME_A_ZONE,
         )
     rows = ([as_text(value) for value in row] for row in zip(*frame.columns.values(), strict=True))
-    return Table(list(frame.columns), slices_of(enumerate(rows, 1)))
+    return Table(list(frame.columns), slices_of(enumerate(rows, 1)), has_lists=True)
+
+
+def _corpus(texts: Any, about: Mapping[str, Any]) -> _Frame:
+    """Before quanteda 2, a corpus was a list with a data frame of its documents."""
+    if isinstance(texts, dict):
+        variables = dict(texts["documents"].columns)
+        ids, texts = variables.pop("row.names"), variables.pop("texts")
+    else:
+        variables = dict(about["docvars"].columns)
+        ids = variables.pop("docname_")
+        for own in ("docid_", "segid_", "row.names"):
+            variables.pop(own, None)
+    renamed = {f"{n}_2" if name_key(n) in ("id", "text") else n: v for n, v in variables.items()}
+    return _Frame({"id": ids, "text": _plain(texts), **renamed})
 
 
 def _frame(columns: Mapping[str, Any], about: Mapping[str, Any]) -> _Frame:

@@ -39,7 +39,7 @@ def read_records(path: Path, layout: Layout) -> Table:
                 )
             yield number, [as_text(values.get(key)) for key in names]
 
-    return Table(list(names.values()), slices_of(rows()), "record")
+    return Table(list(names.values()), slices_of(rows()), "record", has_lists=True)
 
 
 def _records(path: Path, layout: Layout) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -3,15 +3,17 @@
 import json
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import chain, islice
+from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
 
-from nucleate.problems import Refused, listed, quoted
+from nucleate.problems import Problem, Refused, is_out_of_space, listed, quoted
 
 MAX_COLUMNS = 2_000
 MAX_CHARACTERS = 2_000_000
@@ -19,6 +21,7 @@ MAX_UNPACKED_BYTES = 16 * 2**30
 MAX_BYTES_READ_WHOLE = 2**30  # of formats that their libraries cannot stream
 GATHERED_ROWS, SLICE_ROWS, SLICE_CHARACTERS = 16, 20_000, 16_000_000
 PLACE = " place"  # a row's line or number in its file; users' names never start with a space
+KEEP_RAW = "Set raw_text=true to keep texts as the file has them."
 
 type Row = tuple[int, list[str]]
 
@@ -36,12 +39,46 @@ class Layout:
     separator: str | None = None
     sheet: str | None = None
     time_zone: str | None = None
+    raw_text: bool = False
     header_names: Sequence[str] = ()
 
     @property
     def marks_of_header(self) -> set[str]:
         """The header is the row that has one of these."""
         return set(map(name_key, self.header_names or self.text_columns[:1]))
+
+
+class NoText(Refused):
+    """A file without a text to read, which an archive can do without."""
+
+    def __init__(self, kind: str, remedy: str) -> None:
+        super().__init__(f"It is {kind}.", remedy)
+        self.kind = kind
+
+
+class Reading:
+    """How far a reader has come through its files, and what it has to say of them."""
+
+    def __init__(self) -> None:
+        self.share = self._start = self._stop = 0.0
+        self.remarks: dict[str, list[str]] = {}
+        self._name, self._unpacked = "", 0
+
+    def begin(self, name: str, share: float) -> None:
+        self.share = self._start = self._stop
+        self._name, self._stop = name, self._stop + share
+
+    def advance(self, share_of_file: float) -> None:
+        self.share = self._start + (self._stop - self._start) * min(1, share_of_file)
+
+    def remark(self, words: str) -> None:
+        """A note, which the names of the files that it is true of will end."""
+        self.remarks.setdefault(words, []).append(self._name)
+
+    def unpack(self, size: int) -> None:
+        """Count what is packed inside a packed file towards the same limit."""
+        self._unpacked += size
+        check_size(self._unpacked, MAX_UNPACKED_BYTES)
 
 
 @dataclass(frozen=True)
@@ -53,6 +90,14 @@ class Table:
     place: str = "row"
     notes: list[str] = field(default_factory=list)
     no_text: Sequence[str] = ("",)  # how the format writes a text that is missing
+    texts: Sequence[str] = ()  # the format's title and text, for want of a column named text
+    id: str | None = None  # the format's column of ids
+    aliases: Mapping[str, str] = field(default_factory=dict)  # columns by their tags' keys
+    reading: Reading | None = None
+    has_lists: bool = False  # a cell that looks like a list was one
+    is_export: bool = False  # its columns are the fields that its records happen to fill
+    is_prose: bool = False  # its texts are as a person reads them, in a fixed set of columns
+    may_lack_header: bool = False  # its first row was taken for names without a sign that it is
 
     def __post_init__(self) -> None:
         check_width(len(self.columns))
@@ -61,6 +106,17 @@ class Table:
     def names(self) -> list[str]:
         return [" ".join(name.replace("\0", "").split()) for name in self.columns]
 
+    def note(self, words: str) -> None:
+        if words not in self.notes:
+            self.notes.append(words)
+
+    def text_columns(self, layout: Layout) -> Sequence[str]:
+        is_open = list(layout.text_columns) == ["text"] and "text" not in map(name_key, self.names)
+        return self.texts if is_open and self.texts else layout.text_columns
+
+    def id_column(self, layout: Layout) -> str | None:
+        return layout.id_column or ("id" if "id" in map(name_key, self.names) else self.id)
+
     def find(self, wanted: str, option: str) -> str:
         """The position of a column, as its slices name it."""
         names = self.names
@@ -68,6 +124,7 @@ class Table:
             raise Refused("The file is empty.", "Export it again.")
         found = [k for k, name in enumerate(names) if name == wanted]
         found = found or [k for k, name in enumerate(names) if name_key(name) == name_key(wanted)]
+        found = found or [k for k, n in enumerate(names) if n == self.aliases.get(name_key(wanted))]
         if not found:
             raise Refused(
                 f"There is no column {quoted(wanted)}. The columns are "
@@ -92,6 +149,32 @@ def check_size(size: int, most: int, remedy: str = "Import it in several parts."
         raise Refused(f"The file holds more than {most / 2**30:g} GB when unpacked.", remedy)
 
 
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise Refused(f"It has over {MAX_CHARACTERS:,} characters.", "Split it.")
+
+
+@contextmanager
+def naming(filename: str) -> Iterator[None]:
+    """Whatever goes wrong in reading a file becomes a refusal with its name."""
+    try:
+        yield
+    except Problem as refusal:
+        raise refusal.at(filename) from None
+    except Exception as error:  # each reader has errors of its own for a damaged file
+        if isinstance(error, MemoryError) or is_out_of_space(error):
+            raise
+        raise Refused(
+            f"{filename} cannot be read as the format that its name says ({str(error)[:200]}).",
+            "Check that it opens in the program that made it, without a password, and save it "
+            "again.",
+        ) from None
+
+
+def suffix(filename: str) -> str:
+    return PurePosixPath(filename).suffix.lower()
+
+
 def name_key(name: str) -> str:
     """Names of columns, sheets and concepts match whatever their case and spacing."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
@@ -102,7 +185,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\0", "").replace("\r\n", "\n").strip())
 
 
-def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
+def slices_of(rows: Iterable[Row], most: int = SLICE_CHARACTERS) -> Iterator[pl.DataFrame]:
     """Gather rows of equal width into slices of bounded size."""
     rows, places, cells, characters = iter(rows), list[int](), list[str](), 0
     while some := list(islice(rows, GATHERED_ROWS)):
@@ -111,7 +194,7 @@ def slices_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
         places += numbers
         cells += new
         characters += len("".join(new)) + len(new)
-        if len(places) >= SLICE_ROWS or characters > SLICE_CHARACTERS:
+        if len(places) >= SLICE_ROWS or characters > most:
             yield _slice(places, cells)
             places, cells, characters = [], [], 0
     if places:

@@ -51,13 +51,29 @@ class Child:
     ) -> Generator[float, None, T]:
         """Run a generator of progress. The process then exits, and so frees any GPU memory."""
         try:
-            self.call(_begin, partial(function, *args, **kwargs))
-            while isinstance(step := self.call(_advance), float):
-                yield step
-            result: T = step.value
-            return result
+            return (yield from self._stepping(partial(function, *args, **kwargs)))
         finally:
             self._release()
+
+    def steps_and_stay[**P, T](
+        self, function: Callable[P, Generator[float, None, T]], *args: P.args, **kwargs: P.kwargs
+    ) -> Generator[float, None, T]:
+        """Like `steps`, but the process stays, with whatever it has loaded."""
+        try:
+            return (yield from self._stepping(partial(function, *args, **kwargs)))
+        finally:
+            if self._pool:
+                with suppress(BrokenExecutor):
+                    self.call(_end)
+
+    def _stepping[T](
+        self, start: Callable[[], Generator[float, None, T]]
+    ) -> Generator[float, None, T]:
+        self.call(_begin, start)
+        while isinstance(step := self.call(_advance), float):
+            yield step
+        result: T = step.value
+        return result
 
     def close(self) -> None:
         self._closed = True
@@ -84,6 +100,11 @@ class Child:
 
 def _begin(start: Callable[[], Generator[float, None, Any]]) -> None:
     _begun.append(start())
+
+
+def _end() -> None:
+    if _begun:
+        _begun.pop().close()
 
 
 def _advance() -> float | StopIteration:

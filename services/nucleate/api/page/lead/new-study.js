@@ -23,9 +23,9 @@ async function fileStep() {
     "form",
     { onchange: () => preview(), onsubmit: (event) => event.preventDefault() },
     h("label.drop", { ondrop, ondragover: (event) => event.preventDefault() }, "Drop a file here, or choose one", input),
-    soft("Excel, CSV, SPSS, Stata, R, JSON, Parquet, or a ZIP of text files. It goes only to the computer that runs Nucleate."),
+    soft("Excel, CSV, SPSS, Stata, R, JSON, Parquet, Word, PDF, an export of Nexis, Factiva, PubMed or Web of Science, RIS, BibTeX, or a ZIP of several files. It goes only to the computer that runs Nucleate."),
     problem,
-    h("div.row", {}, field("Characters", choice("encoding", ENCODINGS)), field("Sheet, if there are several", h("input", { name: "sheet" })), field("Time zone, for R files", h("input", { name: "time_zone", placeholder: "Europe/Berlin" })), tick("The file has no header row", { name: "header", value: "false" })),
+    h("div.row", {}, field("Characters", choice("encoding", ENCODINGS)), field("Sheet, if there are several", h("input", { name: "sheet" })), field("Time zone, for R files", h("input", { name: "time_zone", placeholder: "Europe/Berlin" })), tick("The file has no header row", { name: "header", value: "false" }), tick("Keep HTML and other markup", { name: "raw_text", value: "true" })),
   );
   function preview() {
     if (!input.files.length) return;
@@ -50,14 +50,16 @@ function inPageWords(error) {
   throw error;
 }
 
-function columnsStep(upload, { columns, rows }) {
+function columnsStep(upload, { columns, rows, text_columns, id_column, may_lack_header, notes }) {
   const length = (k) => rows.reduce((sum, row) => sum + row[k].length, 0);
-  const named = (wanted) => columns.find((name) => name.toLowerCase() === wanted);
-  const likeliest = named("text") ?? columns[columns.map((_, k) => k).sort((a, b) => length(b) - length(a))[0]];
+  const longest = columns[columns.map((_, k) => k).sort((a, b) => length(b) - length(a))[0]];
+  const likeliest = text_columns.length ? text_columns : [longest];
   let corpus;
   async function start(values) {
     if (!values.has("text_column")) throw new Error("Tick the column that holds the texts.");
     for (const [name, value] of upload) values.append(name, value);
+    // Left to the format, a reference's title stays a column as well.
+    if (text_columns.length > 1 && values.getAll("text_column").join() === text_columns.join()) values.delete("text_column");
     values.set("number_rows", !values.get("id_column"));
     corpus ??= await post("/v1/corpora", { name: upload.get("file").name.slice(0, 200) });
     let job = await (await send("POST", `/v1/corpora/${corpus.id}/imports`, values)).json();
@@ -66,6 +68,7 @@ function columnsStep(upload, { columns, rows }) {
       while (!(await get(`/v1/corpora/${corpus.id}`)).documents) {
         if (job.error) inPageWords(failure(job.error));
         job = await get(`/v1/jobs/${job.id}?wait=0.3`);
+        if (job.progress > 0 && job.progress < 1) fill(state, `Reading the file: ${Math.round(100 * job.progress)}%.`);
       }
     } finally {
       fill(state);
@@ -76,11 +79,13 @@ function columnsStep(upload, { columns, rows }) {
   const usable = columns.filter(Boolean);
   return card(
     "2. Pick the columns",
+    may_lack_header && h("p.note", {}, "The first row is taken as the names of the columns. If ", h("bdi", {}, `“${longest.slice(0, 80)}”`), " is one of your texts, tick “The file has no header row” above."),
+    notes.map((note) => h("p.note", {}, note)),
     table("The first rows", columns.map((name) => name || "(no name)"), rows),
     form(
       start,
-      h("fieldset", {}, h("legend", {}, "Which columns hold the text to code?"), h("div.row", {}, usable.map((name) => tick(name, { name: "text_column", value: name, checked: name === likeliest })))),
-      h("div.row", {}, field("Which column identifies a text?", choice("id_column", [["", "None: number the rows"], ...usable], named("id"))), submit("Import")),
+      h("fieldset", {}, h("legend", {}, "Which columns hold the text to code?"), h("div.row", {}, usable.map((name) => tick(name, { name: "text_column", value: name, checked: likeliest.includes(name) })))),
+      h("div.row", {}, field("Which column identifies a text?", choice("id_column", [["", "None: number the rows"], ...usable], id_column ?? "")), submit("Import")),
       state,
     ),
   );
