@@ -133,6 +133,11 @@ def test_a_pdf_without_text_is_named_and_not_imported(read, notes, content, kind
     assert "pictures" in notes[1]
 
 
+def test_a_pdf_from_nexis_says_that_its_articles_are_one_text(read, notes):
+    assert len(read(samples.pdf([[text, "End of Document"] for text in TEXTS]), "a.pdf")) == 1
+    assert "only in Word files" in notes[0]
+
+
 def test_tables_in_a_zip_are_joined_by_their_columns_names(read):
     content = packed({"b.tsv": "Text\tid\ntwo\t2", "a.csv": "id,text\n1,one"})
     assert read(content, "a.zip").rows() == [("1", "one", "a.csv"), ("2", "two", "b.tsv")]
@@ -189,7 +194,7 @@ def test_a_workspace_gives_its_corpus_or_the_table_that_is_named(read, tmp_path)
     subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
     one, two = ((tmp_path / name).read_bytes() for name in ("a.RData", "b.RData"))
     assert read(one, "a.RData").rows() == [("p", "One", "A"), ("q", "Two", "B")]
-    with pytest.raises(Problem, match='"speeches", "old". Name one'):
+    with pytest.raises(Problem, match=r'"speeches", "old"\. Name one'):
         read(two, "b.RData")
     assert read(two, "b.RData", sheet="old").rows() == [("r", "Old")]
 

@@ -102,6 +102,13 @@ def test_only_one_guard_is_taken_off_and_only_from_a_guarded_file(read):
     assert read("id,text\n1,'=a\n2,b\n")["text"][0] == "'=a"
 
 
+@pytest.mark.parametrize(
+    "text", ["Rents rose. " * 200 + "Again", "Rents,\nagain"], ids=["long", "lines"]
+)
+def test_long_texts_in_single_quotes_are_read(read, text):
+    assert read(f"id,text\n1,'{text}'\n2,'{text}'\n")["text"].to_list() == [text] * 2
+
+
 def test_single_quotes_that_do_not_pair_up_are_refused(read):
     content = "id,text\n1,'The mayor's plan'\n2,'Rents'\n"
     with pytest.raises(Problem, match="single quotes"):

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-lazy import bibtexparser
 lazy from bibtexparser import model
+lazy from bibtexparser.entrypoint import parse_string
 lazy from pylatexenc.latex2text import LatexNodes2Text
 
 from nucleate.files.lines import read_whole
@@ -22,7 +22,7 @@ VERBATIM = {"url", "doi", "file", "eprint"}
 
 
 def read_bibtex(path: Path, layout: Layout) -> Table:
-    library = bibtexparser.parse_string(read_whole(path, layout.encoding))
+    library = parse_string(read_whole(path, layout.encoding))
     latex, records = LatexNodes2Text(math_mode="verbatim"), []
     for block in library.blocks:
         if (entry := _entry(block)) is None:

@@ -18,7 +18,8 @@ from nucleate.problems import Refused
 ONE_COLUMN = "\x1f"
 GLANCE = 10 * TOP_ROWS
 SEPARATORS = ("\t", ";", ",", "|", ONE_COLUMN)
-IN_SINGLE_QUOTES = re.compile(r"(?:^|[\t;,|] ?)'((?:[^']|'(?![\t;,|]|$)){0,1000})'(?:[\t;,|]|$)")
+OPENS_SINGLE, OPENS_DOUBLE = (re.compile(rf"(^|[\t;,|] ?){mark}") for mark in "'\"")
+CLOSES_SINGLE = re.compile(r"'([\t;,|]|$)")
 
 
 def read_delimited(path: Path, layout: Layout) -> Table:
@@ -70,15 +71,15 @@ def _read(path: Path, layout: Layout) -> Table:
         return any(mark in line for line in lines())
 
     # The quick signs come first, so that a usual file is parsed only once.
-    singles = [found[1] for line in top[:TOP_ROWS] if (found := IN_SINGLE_QUOTES.search(line))]
-    if singles and not layout.raw_text:
-        is_usual = len(singles) * 2 >= len(top[:TOP_ROWS]) or any("''" in s for s in singles)
-        is_usual &= not any(re.search(r'(^|[\t;,|])"', line) for line in top)
-        if (is_usual or not is_regular(as_quoted, GLANCE)) and is_regular(as_single):
+    if not layout.raw_text and any(map(OPENS_SINGLE.search, top)) and top[0][0] != '"':
+        singles = [] if any(map(OPENS_DOUBLE.search, top)) else _in_single_quotes(top)
+        is_usual = len(singles) * 2 >= len(top) or any("''" in cells for cells in singles)
+        is_likely = is_usual or not (is_regular(as_quoted, GLANCE) or is_regular(as_bare, GLANCE))
+        if is_likely and is_regular(as_single):
             single = table(as_single())
             single.note(f"Cells in single quotes were read without them. {KEEP_RAW}")
             return single
-        if is_usual and len(singles) * 2 > len(top[:TOP_ROWS]):
+        if len(singles) * 2 > len(top):
             raise Refused(
                 "Its cells are in single quotes, but these do not pair up.",
                 f"Write an apostrophe inside a cell twice (''), or use double quotes. {KEEP_RAW}",
@@ -94,6 +95,12 @@ def _read(path: Path, layout: Layout) -> Table:
         )
         return bare
     return table(as_quoted())
+
+
+def _in_single_quotes(lines: Iterable[str]) -> list[str]:
+    """Of each line that has such a cell, the content of the first."""
+    rests = (line[found.end() :] for line in lines if (found := OPENS_SINGLE.search(line)))
+    return [rest[: end.start()] for rest in rests if (end := CLOSES_SINGLE.search(rest))]
 
 
 def _may_have_bare_quotes(quoted: Iterator[Row], bare: Iterator[Row]) -> bool:

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from nucleate.files.table import PLACE, Reading, Table, name_key, naming
+from nucleate.files.table import PLACE, SLICE_CHARACTERS, Reading, Table, name_key, naming
 from nucleate.problems import Refused, listed, quoted
+
+FEWEST_ROWS = 2_000  # the first slice is what a preview shows, and what markup is judged by
 
 type Key = tuple[str, int]  # a name may repeat
 
@@ -51,13 +53,25 @@ def joined_table(parts: Mapping[str, Callable[[], Table]]) -> Table:
     return replace(
         first,
         columns=[*columns.values(), *([] if has_file else ["file"])],
-        slices=slices(),
+        slices=_gathered(slices()),
         place="joined row",
         notes=notes,
         reading=reading,
         id=first.id if all(head.id == first.id for head in heads.values()) else None,
         has_lists=any(head.has_lists for head in heads.values()),
     )
+
+
+def _gathered(slices: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held, length, size = [], 0, 0.0
+    for rows in slices:
+        held.append(rows)
+        length, size = length + len(rows), size + rows.estimated_size()
+        if length >= FEWEST_ROWS or size > SLICE_CHARACTERS:
+            yield pl.concat(held, how="vertical_relaxed", rechunk=True)
+            held, length, size = [], 0, 0.0
+    if held:
+        yield pl.concat(held, how="vertical_relaxed", rechunk=True)
 
 
 def _keys(table: Table) -> dict[Key, str]:

@@ -8,7 +8,7 @@ from nucleate.files.table import Reading
 from nucleate.problems import Refused
 
 COUNTER = r"(?:\d+ of \d+ DOCUMENTS?|Do[ck]umento? \d+ (?:von|de|of|van|di) \d+)"
-FIRST_LINE = rf"Download Request:|Ausgabeauftrag:|{COUNTER}\n"
+FIRST_LINE = rf"Download Request:|Ausgabeauftrag:|(.*\n){{0,30}}{COUNTER}\n"
 ENDS = {"End of Document", "Ende des Dokuments", "Fin du document", "Fin del documento"}
 BODIES = {"Body", "Textkörper", "Corps", "Cuerpo"}
 FIELDS = {

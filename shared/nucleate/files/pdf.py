@@ -5,6 +5,7 @@ from contextlib import closing
 
 lazy import pypdfium2 as pdfium
 
+from nucleate.files.nexis import ENDS
 from nucleate.files.table import Layout, NoText, Reading, check_length
 
 STAMP_CHARACTERS = 50  # a scan may have a page number or a stamp as text
@@ -29,6 +30,8 @@ def read_pdf(content: bytes, _layout: Layout, reading: Reading) -> Iterator[dict
         raise NoText("a scanned PDF, or one without text", "Run text recognition (OCR) first.")
     if scans:
         reading.remark("Some pages are pictures, whose text cannot be read without OCR, in")
+    if any(page.endswith(tuple(ENDS)) for page in pages):
+        reading.remark("Nexis's articles are told apart only in Word files. They are one text in")
     # PDFium marks where a hyphen broke a word at the end of a line.
     yield {"text": "\n\n".join(filter(None, pages)).replace("\x02", "").replace("\ufffe", "")}
 

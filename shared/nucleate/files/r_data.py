@@ -50,7 +50,7 @@ def read_rds(path: Path, layout: Layout) -> Table:
 
 def read_rdata(path: Path, layout: Layout) -> Table:
     """Of several objects, the one that `sheet` names or that has the text column."""
-    objects = _load(rdata.read_rda, path, layout)
+    objects = _load(_read_workspace, path, layout)
     frames = {str(name): one for name, one in objects.items() if isinstance(one, _Frame)}
     if not frames:
         raise Refused("It holds no data frame or quanteda corpus.", "Save one with saveRDS.")
@@ -67,6 +67,20 @@ def read_rdata(path: Path, layout: Layout) -> Table:
     if len(frames) > 1:
         table.note(f"Of the tables {listed(frames)}, only {quoted(names[0])} was read.")
     return table
+
+
+def _read_workspace(path: Path, **options: Any) -> Any:
+    """Only what may be a table is converted, since rdata fails on a workspace's functions."""
+    kinds, parsed = rdata.parser.RObjectType, rdata.parser.parse_file(path)
+    links, link = [], parsed.object
+    while link.info.type == kinds.LIST:
+        links.append(link)
+        link = link.value[1]
+    for one in links:
+        value, rest = one.value
+        if not (value.attributes and value.info.type in (kinds.VEC, kinds.STR)):
+            one.value = (link, rest)  # the list's end, which is NULL
+    return rdata.conversion.convert(parsed, **options) if links else {}
 
 
 def _check_unpacked(path: Path) -> None:
