@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from nucleate.files.table import as_text, tidy
-from nucleate.files.values import as_dates, as_numbers
+from nucleate.files.values import as_numbers, as_spans
 from nucleate.methods.arrays import Mask
 from nucleate.problems import Refused, quoted
 from nucleate.store.documents import Documents
@@ -47,7 +47,7 @@ def _among(values: pl.Series, wanted: Sequence[Value]) -> pl.Series:
     # A value like 2019-20 may be a season, spelt so in the column.
     for text in texts.filter(texts.str.contains(f"^{ISO_DATE.pattern}$")):
         if len(text) > len("2024-01") or text not in values:
-            kept |= as_dates(values).is_between(*_days(text))
+            kept |= _within(values, *_days(text))
     if numbers := [_number(v) for v in wanted if not isinstance(v, str | bool)]:
         try:
             kept |= as_numbers(values).is_in(numbers)
@@ -62,10 +62,22 @@ def _between(values: pl.Series, ends: Between) -> pl.Series:
     if any(ISO_DATE.fullmatch(str(end)) for end in given):
         first = date.min if ends.min is None else _days(ends.min)[0]
         last = date.max if ends.max is None else _days(ends.max)[1]
-        return as_dates(values).is_between(first, last)
+        return _within(values, first, last)
     low = -np.inf if ends.min is None else _number(ends.min)
     high = np.inf if ends.max is None else _number(ends.max)
     return as_numbers(values).is_between(low, high) if given else values.is_not_null()
+
+
+def _within(values: pl.Series, first: date, last: date) -> pl.Series:
+    spans = as_spans(values)
+    inside = (spans["first"] >= first) & (spans["last"] <= last)
+    for value in values.filter((spans["last"] >= first) & (spans["first"] <= last) & ~inside)[:1]:
+        raise Refused(
+            f"The column {quoted(values.name)} holds {quoted(value)}, which is only partly within "
+            "the dates asked for.",
+            "Ask for whole months or years, as the column has them.",
+        )
+    return inside
 
 
 def _days(value: Value) -> tuple[date, date]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from nucleate.files.table import name_key
-from nucleate.files.values import as_dates
+from nucleate.files.values import as_spans
 from nucleate.methods.arrays import Mask, Rows
 from nucleate.problems import Refused, listed, quoted
 from nucleate.store.documents import Documents
@@ -38,8 +38,27 @@ def groups_of(
         return Groups(["all"], np.where(counted, 0, -1))
     parts = documents.column_by_import(documents.column_named(by), as_of)
     if period:
-        parts = [as_dates(part).dt.strftime(PERIODS[period]) for part in parts]
+        parts = [_periods(part, period) for part in parts]
     return grouped(pl.concat(parts)[: len(counted)].alias(by).fill_null(NO_VALUE), counted)
+
+
+def _periods(values: pl.Series, period: Period) -> pl.Series:
+    spans = as_spans(values)
+    distinct = (
+        spans.drop_nulls()
+        .unique()
+        .with_columns(
+            name=pl.col("first").dt.strftime(PERIODS[period]),
+            end=pl.col("last").dt.strftime(PERIODS[period]),
+        )
+    )
+    named = spans.join(distinct, ["first", "last"], "left", maintain_order="left")
+    for value in values.filter(named["name"] != named["end"])[:1]:
+        raise Refused(
+            f"The column {quoted(values.name)} holds {quoted(value)}, which names no {period}.",
+            "Group it by year.",
+        )
+    return named["name"]
 
 
 def grouped(values: pl.Series, counted: Mask, most: int = MAX_GROUPS) -> Groups:
