@@ -2,36 +2,52 @@
 
 import re
 from collections import deque
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from nucleate.methods.arrays import Mask
-from nucleate.methods.words import UNSPACED
 from nucleate.problems import Refused
+from nucleate.searching.terms import Term, holding_any, term_of
 
-MAX_TOKENS, MAX_BRACKETS, MAX_TERM_LENGTH = 500, 20, 200
-TOKEN = re.compile(r'["“„][^"“”„]*["”“]|[(),;|]|-(?=[\w"“„(])|(?:\d,\d{3}|[^\s(),;|"“”„])+')
-EITHER = ("OR", ",", ";", "|")
+MAX_TOKENS, MAX_BRACKETS = 500, 20
+QUOTES, SEPARATORS = '"“”„«»「」『』＂', ",;|、，；｜､،؛"
+TOKEN = re.compile(
+    rf"[{QUOTES}][^{QUOTES}]*[{QUOTES}]|[()（）{SEPARATORS}]|[-－](?=[\w(（{QUOTES}])"
+    rf"|(?:\d,\d{{3}}(?!\d)|[^\s()（）。।{SEPARATORS}{QUOTES}])+"
+)
+HEBREW_ACRONYM = re.compile('(?<=[א-ת])"(?=[א-ת])')
+WIDE = {"（": "(", "）": ")", "－": "-", "＆": "&", "ＯＲ": "OR", "ＡＮＤ": "AND", "ＮＯＴ": "NOT"}
+EITHER = ("OR", *SEPARATORS)
 SYNTAX = 'Write it like: (immigra* OR "asylum seeker") AND border NOT football.'
 
 
+@dataclass(frozen=True)
+class Query:
+    """A text matches if it has all parts of any option, and nothing that is unwanted."""
+
+    options: list[list[Term | Query]]
+    unwanted: list[Term | Query]
+
+
 def matching(texts: pl.Series, query: str) -> Mask:
-    tokens = deque(TOKEN.findall(query))
+    tokens = deque(WIDE.get(one, one) for one in TOKEN.findall(HEBREW_ACRONYM.sub("״", query)))
     if len(tokens) > MAX_TOKENS or tokens.count("(") > MAX_BRACKETS:
         raise Refused(
             f"The search has over {MAX_TOKENS} terms and operators, or {MAX_BRACKETS} brackets.",
             "Split it.",
         )
-    found = _any_of(tokens)
+    parsed = _query(tokens)
     if tokens:
         raise Refused("The search closes a bracket that it did not open.", SYNTAX)
-    return texts.to_frame("text").select(found).to_series().to_numpy()
+    return _any_of([parsed], texts, np.ones(len(texts), bool))
 
 
-def _any_of(tokens: deque[str]) -> pl.Expr:
+def _query(tokens: deque[str]) -> Query:
     """An exclusion applies to the whole search, or to the whole bracket that it is in."""
-    options: list[list[pl.Expr]] = [[]]
-    unwanted: list[pl.Expr] = []
+    options: list[list[Term | Query]] = [[]]
+    unwanted: list[Term | Query] = []
     negated = False
     while tokens and tokens[0] != ")":
         token = tokens.popleft()
@@ -39,39 +55,36 @@ def _any_of(tokens: deque[str]) -> pl.Expr:
             options.append([])
         elif token.upper() in ("NOT", "-"):
             negated = not negated
+        elif re.fullmatch(r"(?i)(near|w|pre)/(\d+|[sp]|seg|sent|para)", token):
+            raise Refused(f"There is no operator {token}.", SYNTAX)
         elif token.upper() not in ("AND", "&"):
-            need = _bracket(tokens) if token == "(" else _term(token)
-            (unwanted if negated else options[-1]).append(~need if negated else need)
+            part = _bracket(tokens) if token == "(" else term_of(token.strip(QUOTES))
+            (unwanted if negated else options[-1]).append(part)
             negated = False
-    wanted = [pl.all_horizontal(needs) for needs in options if needs]
-    if negated or not (wanted or unwanted):
+    if negated or not (any(options) or unwanted):
         raise Refused("The search, or a NOT or bracket in it, has no word to look for.", SYNTAX)
-    return pl.all_horizontal(*([pl.any_horizontal(wanted)] if wanted else []), *unwanted)
+    return Query([parts for parts in options if parts] or [[]], unwanted)
 
 
-def _bracket(tokens: deque[str]) -> pl.Expr:
-    inner = _any_of(tokens)
+def _bracket(tokens: deque[str]) -> Query:
+    inner = _query(tokens)
     if not tokens:
         raise Refused("The search opens a bracket that it does not close.", SYNTAX)
     tokens.popleft()
     return inner
 
 
-def _term(token: str) -> pl.Expr:
-    if re.fullmatch(r"(?i)(near|w)/\d+", token):
-        raise Refused(f"There is no operator {token}.", SYNTAX)
-    term = " ".join(token.strip('"“”„').split())
-    core = term.strip("* ")
-    if not core or len(core) > MAX_TERM_LENGTH or core.count("*") > 5:
-        raise Refused(
-            f"A term needs 1 to {MAX_TERM_LENGTH} characters, and at most five inner asterisks.",
-            SYNTAX,
-        )
-    special = {"*": r"\w*", " ": r"[\s-]+", "'": "['’]", "’": "['’]", "i": "[iİ]"}
-    body = "".join(special.get(sign) or pl.escape_regex(sign) for sign in core)
-    return pl.col("text").str.contains(f"(?i){_edge(term[0])}{body}{_edge(term[-1])}")
-
-
-def _edge(sign: str) -> str:
-    unspaced = pl.Series([sign]).str.contains(UNSPACED).item()
-    return r"\b" if sign.isalnum() and not unspaced else ""
+def _any_of(parts: list[Term | Query], texts: pl.Series, among: Mask) -> Mask:
+    """Only the texts `among` are read, so each further part of a search costs less."""
+    found = np.zeros(len(texts), bool)
+    if (terms := [part for part in parts if isinstance(part, Term)]) and among.any():
+        found[among] = holding_any(terms, texts.filter(among))
+    for query in (part for part in parts if isinstance(part, Query)):
+        wanted = _any_of([one[0] for one in query.options if len(one) == 1], texts, among)
+        for option in (one for one in query.options if len(one) != 1):
+            left = among & ~wanted
+            for part in option:
+                left = _any_of([part], texts, left)
+            wanted |= left
+        found |= wanted & ~_any_of(query.unwanted, texts, wanted)
+    return found
