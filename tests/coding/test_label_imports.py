@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from nucleate.files.labels import categories_in
 from tests.coding.team import current
 from tests.planted import CONCEPTS
 from tests.serving import Failed
@@ -28,8 +31,8 @@ def blank(api, corpus):
     return api.study(corpus, CONCEPTS)
 
 
-def send(api, study, content, **options):
-    files, data = {"file": ("old.csv", content.encode())}, {"coder": "earlier"} | options
+def send(api, study, content, name="old.csv", **options):
+    files, data = {"file": (name, content.encode())}, {"coder": "earlier"} | options
     return api.call("POST", f"{study}/label-imports", files=files, data=data).json()
 
 
@@ -121,3 +124,53 @@ def test_outside_texts_that_cannot_be_used_are_refused_whole(api, blank, content
     with pytest.raises(Failed, match=message):
         send(api, blank, content, outside_examples="true")
     assert api.table(f"{blank}/label-log").is_empty()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["Red#Blue", "red | Blue#Other", "['Red', 'Blue']", '{""choices"": [""Red"", ""Blue""]}'],
+)
+def test_a_list_of_categories_is_yes_for_each_and_an_empty_one_is_not_asked(api, blank, cell):
+    effect = send(api, blank, f'id,label\n{A},"{cell}"\n{B},[]\n', category_column="label")[
+        "effect"
+    ]
+    assert current(api, blank) == {(A, "Red"): "yes", (A, "Blue"): "yes"}
+    assert "1 row with an empty list" in effect["notes"][-1]
+
+
+def test_a_name_may_hold_a_separator():
+    known = {"law, crime", "c#", "#metoo"}
+    assert categories_in("Law, crime#C#;#MeToo#Art", known) == ["Law, crime", "C#", "#MeToo", "Art"]
+
+
+def test_label_studios_annotators_are_coders(api, blank):
+    def annotation(by, *choices, **more):
+        return {"completed_by": by, "result": [{"value": {"choices": choices}}], **more}
+
+    said = {A: [annotation(1, "Red"), annotation(2, "Red", "Blue")], B: []}
+    said["0-00003"] = [annotation(1, was_cancelled=True)]
+    tasks = [{"id": 7, "data": {"id": id_}, "annotations": own} for id_, own in said.items()]
+    effect = send(api, blank, json.dumps(tasks), "a.json", category_column="annotations")["effect"]
+    assert effect["coders"] == ["annotator 1", "annotator 2"]
+    labels = current(api, blank)
+    assert (labels[A, "Red"], labels[A, "Blue"], labels.get((B, "Red"))) == ("yes", "unsure", None)
+    assert labels.get(("0-00003", "Red")) != "no"
+
+
+def test_label_studios_short_export_has_several_choices_apart(api, blank):
+    tasks = [{"id": A, "topic": {"choices": ["Red", "Other"]}}, {"id": B, "topic": "Other"}]
+    send(api, blank, json.dumps(tasks), "a.json", category_column="topic")
+    assert current(api, blank) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("Red", "Blues", '"Blues" is like the concept'),
+        ("Red", "Red/Blue", '"Red/Blue" is like the concept'),
+        ("1", "2", 'No category is a concept of the study: "1", "2"'),
+    ],
+)
+def test_a_category_that_may_mean_a_concept_is_not_taken_as_no(api, blank, first, second, message):
+    with pytest.raises(Failed, match=message):
+        send(api, blank, f"id,topic\n{A},{first}\n{B},{second}\n", category_column="topic")
