@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import IO, Annotated, Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from litestar.params import QueryParameter, SkipValidation
 from litestar.response import Stream
 from sqlalchemy import Connection, Row, Select
 
-from nucleate.files.export import MEDIA_TYPES, Export, Format, export
+from nucleate.api.access import Caller
+from nucleate.files.export import MEDIA_TYPES, Export, Format, check_fits_excel, export
 from nucleate.store.folder import Folder
 
 FIRST_SLICE, SLICE_BYTES = 200, 4_000_000
@@ -57,6 +59,7 @@ class TableView:
     window: Window
     form: Format | None
     verbatim: bool
+    scratch: Path
 
     def of(self, name: str, table: Export) -> Response[Any]:
         if self.form is None:
@@ -70,8 +73,12 @@ class TableView:
             table.take(np.arange(start, min(start + size, table.length)))
             for start in range(FIRST_SLICE, table.length, size)
         )
+        blocks = export(chain([first], rest), self.form, self.verbatim, self.scratch)
+        if self.form == "xlsx":  # a refusal must come before the answer has begun
+            check_fits_excel(table.length, first.width)
+            blocks = chain([next(blocks)], blocks)
         return Stream(
-            export(chain([first], rest), self.form, self.verbatim),
+            blocks,
             media_type=MEDIA_TYPES[self.form],
             headers=download(f"{name}.{self.form}"),
         )
@@ -106,6 +113,7 @@ Paging = NamedDependency[SkipValidation[Window]]
 
 
 async def provide_view(
+    call: Caller,
     window: Paging,
     form: Annotated[
         Format | None, QueryParameter(name="format", description="The whole table, as a file.")
@@ -114,7 +122,7 @@ async def provide_view(
         bool, QueryParameter(description="CSV without the guard against spreadsheet formulas.")
     ] = False,
 ) -> TableView:
-    return TableView(window, form, verbatim)
+    return TableView(window, form, verbatim, call.service.store.folder.scratch)
 
 
 View = NamedDependency[SkipValidation[TableView]]

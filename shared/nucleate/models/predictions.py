@@ -8,6 +8,7 @@ import polars as pl
 from sqlalchemy import Connection, select
 
 from nucleate.files.export import Export
+from nucleate.files.table import name_key
 from nucleate.labels.training_set import training_set
 from nucleate.labels.views import as_targets, current_labels
 from nucleate.methods.arrays import Floats, Rows
@@ -105,7 +106,10 @@ def _choices(names: list[str]) -> pl.Series:
 
 
 def classified(predicted: Export, documents: Documents, concepts: int) -> Export:
-    """The same with a row for each document, beside its text and metadata."""
+    """The same with a row for each document, beside its text and metadata.
+
+    Where the user has a column like ours, it keeps its name, and all of ours take a number.
+    """
 
     def take(rows: Rows) -> pl.DataFrame:
         long = predicted.take((rows[:, None] * concepts + np.arange(concepts)).ravel())
@@ -119,9 +123,13 @@ def classified(predicted: Export, documents: Documents, concepts: int) -> Export
                 "probability": own["probability"],
             }
             wide = wide.with_columns(
-                values.alias(f"{name}: {what}") for what, values in columns.items()
+                values.alias(f"{name}: {what}{suffix}") for what, values in columns.items()
             )
         return wide
 
     names = predicted.take(np.arange(concepts))["concept"]
+    ours = [f"{name}: {what}" for name in names for what in ("label", "source", "probability")]
+    theirs, suffix, number = set(map(name_key, documents.columns)), "", 1
+    while any(name_key(name + suffix) in theirs for name in ours):
+        suffix = f" ({(number := number + 1)})"
     return Export(predicted.length // concepts, take)
