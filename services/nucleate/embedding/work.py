@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nucleate.encoders.choice import Encoding, EngineReport, Hardware
+from nucleate.encoders.choice import ENGLISH, STRONGER, Encoding, EngineReport, Hardware
+from nucleate.encoders.language import languages_like, notes_on_foreign
 from nucleate.files.units import Unit, write_units
 from nucleate.methods.arrays import Floats
 from nucleate.store.documents import Documents
@@ -14,13 +15,29 @@ lazy from nucleate.encoders.encoder import Encoder, load_encoder
 lazy from nucleate.encoders.engines import has_gpu
 lazy from nucleate.encoders.hub import locate
 
+USUAL_SAMPLE, FOREIGN_SAMPLE = 300, 1_000
+
 
 def split(
     parts: Sequence[Path], columns: Sequence[str], first: int, unit: Unit, target: Path
-) -> None:
+) -> list[str]:
+    """Gives the notes for the import's record."""
     documents = Documents(parts, columns)
+    language = languages_like(_sample(documents, first, USUAL_SAMPLE if unit == "sentence" else 0))
     slices = np.array_split(np.arange(first, len(documents)), 1 + (len(documents) - first) // 1_000)
-    write_units(map(documents.table, slices), unit, target)
+    return write_units(map(documents.table, slices), unit, target, language)
+
+
+def language_notes(encoder: str | None, part: Path) -> list[str]:
+    """On the documents of one import, if the encoder cannot read them all."""
+    if encoder not in (ENGLISH, STRONGER[ENGLISH]):
+        return []
+    return notes_on_foreign(_sample(Documents([part], []), 0, FOREIGN_SAMPLE))
+
+
+def _sample(documents: Documents, first: int, size: int) -> list[str]:
+    rows = first + np.flatnonzero(documents.has_text[first:])
+    return documents.texts.gather(np.random.default_rng(0).permutation(rows)[:size]).to_list()
 
 
 @dataclass(frozen=True)

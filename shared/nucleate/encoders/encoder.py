@@ -32,7 +32,8 @@ class Encoder:
         if pooling == "windows":
             pieces = self._windows(list(distinct), prompt)
         elif pooling == "sentences":
-            pieces = [sentences(text) for text in distinct]
+            # Always by English rules: a corpus's later vectors must be made like its first.
+            pieces = [sentences(text, "en") for text in distinct]
         elif pooling == "opening":
             pieces = [[text[:OPENING]] for text in distinct]
         else:
