@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row, select
 
-from nucleate.embedding.work import Encoders
+from nucleate.embedding.work import Encoders, language_notes
 from nucleate.encoders.choice import ENGLISH, STRONGER, default_encoder
 from nucleate.encoders.language import language_of
 from nucleate.files.documents import Existing, convert
@@ -37,7 +37,7 @@ class Importer:
     child: Child
     encoders: Encoders
 
-    def add(self, job: ImportFile, run: Run) -> None:
+    def add(self, job: ImportFile, run: Run, notes: Sequence[str] = ()) -> None:
         folder = self.store.folder
         with self.store.database.read() as tx:
             is_added = tx.scalar(select(imports.c.id).filter_by(id=job.import_id))
@@ -46,7 +46,7 @@ class Importer:
         upload, documents, vectors = folder.uploads / job.import_id, folder.draft(), folder.draft()
         try:
             if not is_added:
-                self._add(job, run, corpus, existing, documents, vectors)
+                self._add(job, run, corpus, existing, documents, vectors, notes)
         except Exception as error:
             is_final = isinstance(error, Problem) or is_out_of_space(error)
             if is_final and not isinstance(error, Unavailable):  # else the job may run again
@@ -65,6 +65,7 @@ class Importer:
         existing: Existing,
         draft: Path,
         vectors: Path,
+        notes: Sequence[str],
     ) -> None:
         folder = self.store.folder
         upload = folder.uploads / job.import_id
@@ -72,6 +73,7 @@ class Importer:
         rows = corpus.documents + np.arange(new.documents)
         supplied = Chunk(rows, vectors).read(new.dimensions) if new.dimensions else None
         corpus = self._with_encoder(corpus, Documents([draft], []), supplied)
+        notes = [*new.notes, *notes, *self.child.call(language_notes, corpus.encoder, draft)]
         del supplied  # its mapping would keep Windows from moving the file
         self._check_room(corpus, new.documents, draft.stat().st_size)
         folder.keep(draft, folder.documents(corpus.id, job.import_id))
@@ -87,7 +89,7 @@ class Importer:
                 "first_row": corpus.documents,
                 "documents": new.documents,
             }
-            insert(tx, imports, id=job.import_id, notes=new.notes, **file, **place)
+            insert(tx, imports, id=job.import_id, notes=notes, **file, **place)
             chosen = ("encoder", "revision", "language", "dimensions", "precision")
             update_corpus(
                 tx,

@@ -79,9 +79,11 @@ class EmbeddingService:
             first = 1 + whole.rows_of([units.column(PARENT)[-1]])[0] if len(units) else 0
             if whole.has_text[first:].any():
                 with self.folder.creating(self.folder.uploads / job.import_id) as draft:
-                    self.bulk.call(split, whole.paths, whole.columns, first, corpus.unit, draft)
+                    notes = self.bulk.call(
+                        split, whole.paths, whole.columns, first, corpus.unit, draft
+                    )
                 made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
-                self.importer.add(ImportFile(**job.model_dump(), **made), run)
+                self.importer.add(ImportFile(**job.model_dump(), **made), run, notes)
         self._pass_on(job.subject, run)
         self.embedder.lead(job, run)
 
