@@ -151,7 +151,7 @@ def test_embedding_is_shared_survives_its_workers_and_lets_a_small_job_by(cluste
     first, second = cluster.processes["embedding"], cluster.add("worker", "embedding").wait()
     corpus = cluster.corpus()
     job = cluster.start_import(corpus, table := long_texts(7000))
-    holding = "SELECT id FROM jobs WHERE json_array_length(holds) = 2"
+    holding = "SELECT id FROM jobs WHERE json_array_length(holds) > 0"
     until(lambda: len(cluster.sql(holding)) == 2)
     cluster.account("lead", lab="small").corpus(planted(50))
     assert cluster.get(corpus)["embedded"] < len(table)

@@ -24,9 +24,10 @@ from nucleate.store.database import insert
 from nucleate.store.documents import Documents, open_documents
 from nucleate.store.metadata_imports import inherit_columns, metadata_imports_of
 from nucleate.store.quota import check_room
-from nucleate.store.tables import imports, metadata_imports, new_id
+from nucleate.store.tables import corpora, imports, metadata_imports, new_id
 from nucleate.store.vector_files import Chunk, record_chunk
-from nucleate.tasks.payloads import CopyCorpus, ImportFile
+from nucleate.tasks.payloads import CopyCorpus, ImportFile, SplitCorpus
+from nucleate.tasks.uploads import new_import_id
 
 LANGUAGE_SAMPLE, VECTOR_SAMPLE = 300, 9
 MIN_AGREEMENT = 0.8  # another pooling of the same model passes; another model does not
@@ -109,9 +110,9 @@ class Importer:
             inherit_columns(tx, corpus)
             if new.dimensions:
                 record_chunk(tx, corpus.id, job.import_id, rows)
-            # From here on progress is the embedding's, and none says that it has not begun.
-            update_job(tx, run.job.id, progress=0.0)
-        run.job = replace(run.job, progress=0.0)
+            for units in tx.scalars(select(corpora.c.id).filter_by(parent_id=corpus.id)).all():
+                run.submit(tx, SplitCorpus(subject=units, import_id=new_import_id(units)))
+            update_job(tx, run.job.id, progress=0.0)  # from here on it is the embedding's
 
     def copy(self, job: CopyCorpus, run: Run) -> None:
         """Give a new corpus another's documents, each in the same row."""

@@ -26,7 +26,7 @@ from nucleate.store.feature_sets import (
     latest_feature_set,
 )
 from nucleate.store.mapped import release
-from nucleate.store.tables import corpora, imports
+from nucleate.store.tables import imports
 from nucleate.store.text_vectors import role_of, store_vectors
 from nucleate.store.vector_files import open_vectors
 from nucleate.tasks.payloads import (
@@ -40,7 +40,6 @@ from nucleate.tasks.payloads import (
     SplitCorpus,
     Strengthen,
 )
-from nucleate.tasks.uploads import new_import_id
 from nucleate.vectors.index import Index
 
 NO_ROWS: list[int] = []  # reserved by the one job that prepares a corpus's features
@@ -66,7 +65,6 @@ class EmbeddingService:
 
     def import_file(self, job: ImportFile, run: Run) -> None:
         self.importer.add(job, run)
-        self._pass_on(job.subject, run)
         self.embedder.lead(job, run)
 
     def split_corpus(self, job: SplitCorpus, run: Run) -> None:
@@ -84,16 +82,7 @@ class EmbeddingService:
                     )
                 made = {"filename": f"{corpus.unit}s.jsonl", "sha256": "", "layout": Layout()}
                 self.importer.add(ImportFile(**job.model_dump(), **made), run, notes)
-        self._pass_on(job.subject, run)
         self.embedder.lead(job, run)
-
-    def _pass_on(self, corpus_id: str, run: Run) -> None:
-        """New documents reach the corpora of their sentences or paragraphs."""
-        if run.job.progress:
-            return  # it has been here before, and is back for more embedding
-        with run.commit() as tx:
-            for units in tx.scalars(select(corpora.c.id).filter_by(parent_id=corpus_id)).all():
-                run.submit(tx, SplitCorpus(subject=units, import_id=new_import_id(units)))
 
     def copy_corpus(self, job: CopyCorpus, run: Run) -> None:
         self.importer.copy(job, run)

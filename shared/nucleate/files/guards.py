@@ -9,10 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from nucleate.files.export import FORMULA
+from nucleate.files.export import FORMULA, GUARDED
 from nucleate.files.table import KEEP_RAW, PLACE, Table
-
-GUARDED = r"^'('*(?:[=\t\r]|[-+@](?s:.*)[^\w.-]))"
 
 
 def unguarded(path: Path, read: Callable[[], Table]) -> Table:
