@@ -91,7 +91,7 @@ def test_long_ids_that_end_in_zeros_are_refused(read):
 
 @pytest.mark.parametrize("verbatim", [False, True])
 def test_our_own_export_comes_back_as_it_was(read, verbatim):
-    rows = {"id": ["-a b", "-1", "'x"], "text": ["@bob the bus", "=1+1", "'Tis"], "=n": "+1 a"}
+    rows = {"id": ["-a b", "-1", "'x"], "text": ["@bob the bus", "=1+1", "'Tis a=b"], "=n": "+1 a"}
     content = b"".join(export([pl.DataFrame(rows)], "csv", verbatim))
     assert read(content).equals(pl.DataFrame(rows))
 

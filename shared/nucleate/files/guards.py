@@ -18,7 +18,7 @@ def unguarded(path: Path, read: Callable[[], Table]) -> Table:
     if not _may_be_guarded(path):
         return read()
     cells, table = pl.exclude(PLACE), read()
-    is_bare = cells.str.contains(FORMULA) & cells.cast(pl.Float64, strict=False).is_null()
+    is_bare = cells.str.contains(f"^{FORMULA}") & cells.cast(pl.Float64, strict=False).is_null()
     names = pl.Series(table.columns, dtype=pl.String)
     has_guards = names.str.contains(GUARDED).any()
     for rows in table.slices:
