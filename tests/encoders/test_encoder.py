@@ -10,6 +10,7 @@ from sentence_transformers import SentenceTransformer
 from nucleate.cli.settings import Settings
 from nucleate.encoders import engines
 from nucleate.encoders.choice import ENGLISH, MULTILINGUAL, STRONGER, EngineReport, Hardware
+from nucleate.encoders.devices import has_quick_int8
 from nucleate.encoders.encoder import load_encoder
 from nucleate.encoders.hub import locate
 from nucleate.encoders.language import language_of
@@ -57,7 +58,7 @@ def test_the_tuned_path_gives_sentence_transformers_vectors(name):
     expected = unit(reference.encode(TEXTS, prompt=encoder.card.document_prompt))
     assert np.vecdot(encoder.embed(TEXTS, "truncate"), expected).min() > 0.999
     quick = load(name, precision=None)
-    assert quick.report == EngineReport("openvino", None, "int8")
+    assert quick.report == EngineReport("openvino", None, "int8" if has_quick_int8() else "half")
     assert np.vecdot(quick.embed(TEXTS, "truncate"), expected).min() > 0.97
 
 
@@ -68,7 +69,9 @@ def test_full_precision_gives_the_very_vectors(reference):
 
 def test_int8_that_gives_other_vectors_is_passed_over_with_a_note(monkeypatch):
     monkeypatch.setattr(engines, "MIN_COSINE", engines.MIN_COSINE | {"int8": 0.99999})
-    report = engines.load_engine(ENGLISH, *locate(ENGLISH, None), None, Settings().hardware).report
+    report = engines.load_engine(
+        ENGLISH, *locate(ENGLISH, None), "int8", Settings().hardware
+    ).report
     assert report.precision == "half"
     assert "int8 precision is passed over" in report.engine_note
 

@@ -15,17 +15,12 @@ from nucleate.methods.arrays import Floats, Rows
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino as ov  # noqa: E402
 
-__all__ = ["CompiledEngine", "has_quick_int8", "ov", "save_graph"]
+__all__ = ["CompiledEngine", "ov", "save_graph"]
 BATCH_TOKENS = 1024  # small enough for a core's cache
 
 
 def save_graph(program: Any, path: Path) -> None:
     ov.save_model(ov.convert_model(program), path, compress_to_fp16=False)
-
-
-def has_quick_int8() -> bool:
-    """On Arm, OpenVINO mostly imitates int8 in floating point."""
-    return bool(ov.Core().get_property("CPU", "DEVICE_ARCHITECTURE") == "intel64")
 
 
 class CompiledEngine:

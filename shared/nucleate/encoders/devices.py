@@ -47,6 +47,11 @@ def claim(hardware: Hardware) -> Claim:
     return Claim(device)
 
 
+def has_quick_int8() -> bool:
+    """Without VNNI, int8 is slower than float32, and its sums overflow."""
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx_vnni", "avx512_vnni"))
+
+
 def _fault_of(gpu: torch.device) -> str | None:
     """torch finds a GPU that it has no kernels for, and only running one shows that."""
     try:

@@ -14,12 +14,12 @@ import numpy as np
 
 from nucleate.encoders.card import Card
 from nucleate.encoders.choice import EngineName, EngineReport, Hardware, Precision
-from nucleate.encoders.compiled import CompiledEngine, has_quick_int8
+from nucleate.encoders.compiled import CompiledEngine
 from nucleate.methods.arrays import Floats, unit
 from nucleate.problems import Problem
 lazy from nucleate.encoders.accelerated import AcceleratedEngine
 lazy from nucleate.encoders.conversion import convert
-lazy from nucleate.encoders.devices import claim
+lazy from nucleate.encoders.devices import claim, has_quick_int8
 lazy from nucleate.encoders.quantization import quantize
 lazy from nucleate.encoders.reference import ReferenceEngine
 
