@@ -23,7 +23,7 @@ from nucleate.api.site import site_router
 RESOURCES = """
     corpora uploads imports studies codebooks searches labels label_imports batches coding teams
     metadata_imports sheets platforms links machines predictions models tunings simulations
-    validations analyses reports deletions jobs tokens
+    validations analyses reports names deletions jobs tokens
 """
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "

@@ -10,8 +10,8 @@ from nucleate.api.access import FOR_CODERS, Caller, routes_in
 from nucleate.api.labels import Stored
 from nucleate.api.pages import Page, Paging
 from nucleate.coding import blind
-from nucleate.coding.assignments import left_for
-from nucleate.coding.blind import AnsweredItem, Assigned, Codebook, NewAnswer, NextItems
+from nucleate.coding.assignments import end_reservations, left_for
+from nucleate.coding.blind import AnsweredItem, Assigned, Codebook, NewAnswer, NextItems, Retraction
 from nucleate.studies.study import STUDIES, get_study
 
 
@@ -49,9 +49,22 @@ def next_items(
         return blind.assigned(tx, study, call.documents(tx, study.corpus_id), call.account, own)
 
 
+@post("/studies/{study_id:str}/assignments/release", status_code=204, sync_to_thread=True)
+def release_items(call: Caller, study_id: FromPath[str]) -> None:
+    """Let others take the items that the caller holds, but for those that are meant for them."""
+    with call.write() as tx:
+        end_reservations(tx, call.study(tx, study_id), call.account.name)
+
+
 @post("/studies/{study_id:str}/answers", sync_to_thread=True)
 def add_answer(call: Caller, study_id: FromPath[str], data: JSONBody[NewAnswer]) -> Stored:
     return Stored(call.change(study_id, data, blind.add_answer))
+
+
+@post("/studies/{study_id:str}/retractions", sync_to_thread=True)
+def retract_answer(call: Caller, study_id: FromPath[str], data: JSONBody[Retraction]) -> Stored:
+    """Withdraw the caller's answer under a key, which then takes a new one."""
+    return Stored(call.change(study_id, data, blind.retract))
 
 
 @get("/studies/{study_id:str}/answers", sync_to_thread=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 import polars as pl
 from litestar import Response, get, post
-from litestar.params import FromPath, JSONBody, QueryParameter
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from pydantic import BaseModel, ConfigDict, Field
 
 from nucleate.api.access import Caller, routes_in
@@ -65,6 +65,12 @@ class Copy:
     size: int
 
 
+@dataclass(frozen=True)
+class ColumnValue:
+    value: str | None
+    documents: int
+
+
 @post("/", sync_to_thread=True)
 def add_corpus(call: Caller, data: JSONBody[NewCorpus]) -> Corpus:
     lab = data.lab or call.account.lab
@@ -100,6 +106,18 @@ def list_documents(call: Caller, corpus_id: FromPath[str], view: View) -> Respon
     with call.read() as tx:
         documents = call.documents(tx, corpus_id)
     return view.of("documents", Export(len(documents), documents.table))
+
+
+@get("/{corpus_id:str}/values", sync_to_thread=True)
+def list_values(
+    call: Caller, corpus_id: FromPath[str], column: FromQuery[str], view: View
+) -> Response[Page[ColumnValue]]:
+    """Those of a metadata column, the commonest first."""
+    with call.read() as tx:
+        documents = call.documents(tx, corpus_id)
+    cells = documents.column(documents.column_named(column)).alias("value")
+    counts = cells.value_counts(name="documents")
+    return view.of("values", Export.of(counts.sort("documents", "value", descending=[True, False])))
 
 
 @get("/{corpus_id:str}/vectors", sync_to_thread=True)

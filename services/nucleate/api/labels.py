@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Annotated
 
 from litestar import Response, get, post
-from litestar.params import FromPath, JSONBody
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from sqlalchemy import Connection
 
 from nucleate.api.access import Caller, routes_in
-from nucleate.api.pages import Page, View
+from nucleate.api.pages import Page, Paging, View
 from nucleate.coding import answers
 from nucleate.labels import exports
 from nucleate.labels.log import Kind
+from nucleate.searching.labelled import Browser, LabelledText
 from nucleate.studies.requests import Answer, NewExamples, NewLabels
 from nucleate.studies.study import Study
 
@@ -69,6 +71,19 @@ class LogEntry:
 
 
 @dataclass(frozen=True)
+class CodersAnswer:
+    document_id: str
+    concept: str
+    coder: str
+    answer: Answer
+    second_look: bool | None
+    comment: str | None
+    seconds: float | None
+    validation_id: str | None
+    created_at: datetime
+
+
+@dataclass(frozen=True)
 class TrainingLabel(About):
     text: str
     label: bool
@@ -79,6 +94,15 @@ class Example:
     example: int
     text: str
     source: str | None
+
+
+@dataclass(frozen=True)
+class LabelledPage:
+    """A page, of so many `matches` in all."""
+
+    items: list[LabelledText]
+    next: str | None
+    matches: int
 
 
 @post("/labels", sync_to_thread=True)
@@ -111,6 +135,31 @@ def list_examples(call: Caller, study_id: FromPath[str], view: View) -> Response
 def list_labels(call: Caller, study_id: FromPath[str], view: View) -> Response[Page[Label]]:
     """The current labels. What was not asked has no row."""
     return view.of("labels", call.of_study(study_id, exports.labels))
+
+
+@get("/labelled-texts", sync_to_thread=True)
+def list_labelled_texts(
+    call: Caller,
+    study_id: FromPath[str],
+    window: Paging,
+    concept: FromQuery[str | None] = None,
+    answer: FromQuery[Answer | None] = None,
+    keywords: Annotated[str | None, QueryParameter(max_length=5_000)] = None,
+) -> LabelledPage:
+    """The examples and documents that have a current label, with their texts."""
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+        browser = Browser(tx, study, call.documents(tx, study.corpus_id), keywords)
+        found = browser.find(concept, answer)
+        return LabelledPage(**vars(window.of_table(found, browser.show)), matches=len(found))
+
+
+@get("/coders-answers", sync_to_thread=True)
+def list_coders_answers(
+    call: Caller, study_id: FromPath[str], view: View
+) -> Response[Page[CodersAnswer]]:
+    """Each coder's answers that count, without what was withdrawn or answered again."""
+    return view.of("coders-answers", call.of_study(study_id, exports.answers_that_count))
 
 
 @get("/label-log", sync_to_thread=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Annotated, Any
 
 import numpy as np
+import polars as pl
 from litestar import Response
 from litestar.di import NamedDependency
 from litestar.params import QueryParameter, SkipValidation
@@ -41,6 +42,10 @@ class Window:
     def part_of[T](self, items: list[T]) -> Page[T]:
         stop = self.start + self.limit
         return self.page(items[self.start : stop], len(items) > stop)
+
+    def of_table[T](self, table: pl.DataFrame, make: Callable[[pl.DataFrame], list[T]]) -> Page[T]:
+        some = table.slice(min(self.start, len(table)), self.limit)
+        return self.page(make(some), len(table) > self.start + self.limit)
 
     def of[T](self, tx: Connection, query: Select[Any], make: Callable[[Row[Any]], T]) -> Page[T]:
         return self.of_all(tx, query, lambda rows: list(map(make, rows)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from litestar import Response, get, post
@@ -15,7 +15,7 @@ from nucleate.api.access import Caller, routes_in
 from nucleate.api.context import Call
 from nucleate.api.corpora import Document
 from nucleate.api.jobs import MAY_DEFER
-from nucleate.api.pages import Page, View
+from nucleate.api.pages import Page, TableView, View
 from nucleate.files.export import Export
 from nucleate.models.predictions import TextPredictions, classified, predictions
 from nucleate.models.records import cached_scores, up_to_date_model_id
@@ -55,7 +55,10 @@ async def list_classified(
     call: Caller, study_id: FromPath[str], view: View
 ) -> Response[Page[Document]]:
     """The documents with their metadata, and each concept's label, source and probability."""
-    table = await _predictions(call, study_id)
+    return await as_classified(call, study_id, view, await _predictions(call, study_id))
+
+
+async def as_classified(call: Call, study_id: str, view: TableView, table: Export) -> Response[Any]:
     wide = await sync_to_thread(
         call.of_study,
         study_id,

@@ -1,6 +1,7 @@
 """How a lead runs a team: its settings, its progress, agreement and adjudication."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from litestar import get, post, put
 from litestar.params import FromPath, FromQuery, JSONBody
@@ -10,7 +11,7 @@ from nucleate.api.access import Caller, routes_in
 from nucleate.api.labels import Stored
 from nucleate.api.pages import Page, Paging
 from nucleate.coding import adjudication, assignments, undo
-from nucleate.coding.adjudication import Decisions, Dispute
+from nucleate.coding.adjudication import Decided, Decisions, Dispute
 from nucleate.coding.comments import Comment, comments
 from nucleate.coding.reliability import Reliability, reliability
 from nucleate.coding.team import Coder, all_coders
@@ -77,10 +78,8 @@ def list_disputes(call: Caller, study_id: FromPath[str], window: Paging) -> Page
     """Labels on which coders differ or one is unsure, and that have no decision yet."""
     with call.read() as tx:
         study = call.study(tx, study_id)
-        queue, documents = adjudication.disputes(tx, study), call.documents(tx, study.corpus_id)
-        some = queue.slice(min(window.start, len(queue)), window.limit)
-        items = adjudication.shown(tx, study, documents, some)
-    return window.page(items, len(queue) > window.start + window.limit)
+        show = partial(adjudication.shown, tx, study, call.documents(tx, study.corpus_id))
+        return window.of_table(adjudication.disputes(tx, study), show)
 
 
 @get("/comments", sync_to_thread=True)
@@ -93,6 +92,15 @@ def list_comments(call: Caller, study_id: FromPath[str], window: Paging) -> Page
 def adjudicate(call: Caller, study_id: FromPath[str], data: JSONBody[Decisions]) -> Stored:
     """A decision becomes the current label. The coders' answers stay in the log."""
     return Stored(call.change(study_id, data, adjudication.decide))
+
+
+@get("/adjudications", sync_to_thread=True)
+def list_decisions(call: Caller, study_id: FromPath[str], window: Paging) -> Page[Decided]:
+    """Those that are in force, the latest first."""
+    with call.read() as tx:
+        study = call.study(tx, study_id)
+        show = partial(adjudication.decided, study, call.documents(tx, study.corpus_id))
+        return window.of_table(adjudication.decisions(tx, study), show)
 
 
 @post("/withdrawals", sync_to_thread=True)

@@ -13,9 +13,10 @@ from sqlalchemy import Connection
 
 from nucleate.api.access import Caller, routes_in
 from nucleate.api.context import Call
+from nucleate.api.corpora import Document
 from nucleate.api.jobs import MAY_DEFER
 from nucleate.api.pages import Page, Paging, View
-from nucleate.api.predictions import Prediction
+from nucleate.api.predictions import Prediction, as_classified
 from nucleate.coding.batches import Batch, BatchItem, get_batch
 from nucleate.coding.second_coding import awaiting_second
 from nucleate.files.export import Export
@@ -157,10 +158,17 @@ async def list_frozen_predictions(
     call: Caller, study_id: FromPath[str], validation_id: FromPath[str], view: View
 ) -> Response[Page[FrozenPrediction]]:
     """The frozen model's predictions, for documents imported since then too."""
-    cached = partial(_frozen_predictions, call.service.store.folder, validation_id)
-    while not (table := await sync_to_thread(call.of_study, study_id, cached)):
-        await call.run(ScoreWithFrozen(subject=study_id, validation_id=validation_id))
+    table = await _scored_with_frozen(call, study_id, validation_id)
     return await sync_to_thread(view.of, "predictions", table)
+
+
+@get(f"{ONE}/classified", opt=MAY_DEFER)
+async def list_frozen_classified(
+    call: Caller, study_id: FromPath[str], validation_id: FromPath[str], view: View
+) -> Response[Page[Document]]:
+    """The documents as the frozen model classifies them, whose accuracy the validation gives."""
+    table = await _scored_with_frozen(call, study_id, validation_id)
+    return await as_classified(call, study_id, view, table)
 
 
 @get(f"{ONE}/document-predictions", sync_to_thread=True)
@@ -189,6 +197,13 @@ def returns_of(call: Call, study_id: str, validation_id: str) -> Returns:
     return call.of_study(
         study_id, partial(Returns, folder=call.service.store.folder, validation_id=validation_id)
     )
+
+
+async def _scored_with_frozen(call: Call, study_id: str, validation_id: str) -> Export:
+    cached = partial(_frozen_predictions, call.service.store.folder, validation_id)
+    while not (table := await sync_to_thread(call.of_study, study_id, cached)):
+        await call.run(ScoreWithFrozen(subject=study_id, validation_id=validation_id))
+    return table
 
 
 def _frozen_predictions(

@@ -12,6 +12,7 @@ from nucleate.store.tables import searches, studies
 from nucleate.studies.study import get_study
 
 MAX_DOCUMENTS = 8_192
+MAX_HITS = 100  # of a search; few read on beyond them
 
 
 def seen_rows(tx: Connection, corpus_id: str) -> Rows:
@@ -20,7 +21,7 @@ def seen_rows(tx: Connection, corpus_id: str) -> Rows:
     for study_id in _studies_of(tx, corpus_id):
         rows += current_labels(tx, get_study(tx, study_id))["row"].to_list()
         for hits in tx.scalars(select(searches.c.hits).filter_by(study_id=study_id)):
-            rows += [row for row, _ in hits]
+            rows += [row for row, _ in hits[:MAX_HITS]]
     return np.unique(np.array(rows, np.int64))
 
 

@@ -5,16 +5,16 @@ from typing import Annotated, Literal
 
 import polars as pl
 from pydantic import Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from nucleate.coding.answers import add_labels
 from nucleate.coding.batches import validated_rows
 from nucleate.labels.log import counting
-from nucleate.labels.views import coders_answers, current_labels
+from nucleate.labels.views import all_logs, coders_answers, current_labels
+from nucleate.labels.votes import latest_answers
 from nucleate.problems import Conflict, listed
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
-from nucleate.store.tables import validations
 from nucleate.studies.items import Item, items_of
 from nucleate.studies.requests import MAX_LABELS, Answer, Body, Id, NewLabel, NewLabels, Note
 from nucleate.studies.study import Study
@@ -49,17 +49,29 @@ class Dispute(Item):
     validation_id: str | None
 
 
+@dataclass(frozen=True)
+class Decided(Item):
+    """Withdrawing its `entries` reopens it."""
+
+    answers: dict[str, Answer]
+    decided_by: str
+    entries: list[int]
+    validation_id: str | None
+
+
+def one_question(study: Study) -> list[str]:
+    """The columns that tell one question from another. Exclusive concepts make a single choice."""
+    return ["validation_id", "row", *([] if study.exclusive else ["concept"])]
+
+
 def disputes(tx: Connection, study: Study) -> pl.DataFrame:
     """Labels without a decision, on which coders differ or one is unsure."""
-    own = (
-        select(validations.c.id).filter_by(study_id=study.id).order_by(validations.c.number.desc())
-    )
     in_doubt = ((pl.col("yes") > 0) & (pl.col("no") > 0)) | (pl.col("unsure") > 0)
     return pl.concat(
         current_labels(tx, study, validation_id)
         .filter(in_doubt, ~pl.col("adjudicated"), pl.col("concept").is_in(study.active))
         .with_columns(validation_id=pl.lit(validation_id, pl.String))
-        for validation_id in [*tx.scalars(own), None]
+        for validation_id in all_logs(tx, study)
     )
 
 
@@ -88,6 +100,29 @@ def shown(tx: Connection, study: Study, documents: Documents, queue: pl.DataFram
             )
         ]
     return found
+
+
+def decisions(tx: Connection, study: Study) -> pl.DataFrame:
+    """Those that are in force, the latest first."""
+    columns = "validation_id", "row", "concept", "answer", "coder", "number"
+    log = counting(tx, study, *columns, kind="adjudication")
+    answers = pl.struct("concept", "answer").alias("answers")
+    own = log.group_by(one_question(study)).agg(answers, pl.last("coder"), entries="number")
+    return own.sort(pl.col("entries").list.last(), descending=True)
+
+
+def decided(study: Study, documents: Documents, some: pl.DataFrame) -> list[Decided]:
+    items = items_of(documents, some["row"].to_numpy())
+    return [
+        Decided(
+            **item,
+            answers=latest_answers(study, (one.values() for one in row["answers"])),
+            decided_by=row["coder"],
+            entries=row["entries"],
+            validation_id=row["validation_id"],
+        )
+        for row, item in zip(some.to_dicts(), items, strict=True)
+    ]
 
 
 def decide(

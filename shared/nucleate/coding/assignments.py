@@ -7,7 +7,7 @@ coder has been given takes their answer in any state. A second look is `dormant`
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -118,10 +118,26 @@ def take(tx: Connection, study: Study, coder: str, size: int) -> list[Assignment
                     items.add((one.batch_id, one.row))
                     keys.append(one.id if one.state == "open" else pass_on(tx, one))
                     update(tx, slot.id == keys[-1], coder=coder)
-    until = now() + timedelta(minutes=study.team.reservation_minutes)
-    reserved = {"reserved_until": until, "codebook_version": study.codebook_version}
+    reserved = {"reserved_until": _until(study), "codebook_version": study.codebook_version}
     update(tx, slot.id.in_(keys), state="out", **reserved)
     return list(tx.execute(select(assignments).where(slot.id.in_(keys)).order_by(slot.turn)))
+
+
+def hand_back(tx: Connection, study: Study, one: Assignment) -> None:
+    """An answered item is with its coder again, unless they or its batch are asked no more."""
+    is_released = tx.scalar(select(batches.c.released_at).filter_by(id=one.batch_id))
+    state = "void" if is_released or one.coder in exclusions(tx, study) else "out"
+    update(tx, slot.id == one.id, state=state, answered_at=None, reserved_until=_until(study))
+
+
+def end_reservations(tx: Connection, study: Study, coder: str) -> None:
+    """Others may take the coder's items. Those that nobody takes keep their keys."""
+    held = (slot.study_id == study.id) & (slot.state == "out") & (slot.coder == coder)
+    update(tx, held, reserved_until=now())
+
+
+def _until(study: Study) -> datetime:
+    return now() + timedelta(minutes=study.team.reservation_minutes)
 
 
 def left_for(tx: Connection, study: Study, coder: str) -> int:
@@ -133,10 +149,13 @@ def left_for(tx: Connection, study: Study, coder: str) -> int:
     return tx.scalars(select(func.count()).select_from(free.subquery())).one()
 
 
+def has_lapsed() -> ColumnElement[bool]:
+    return (slot.state == "out") & ~slot.named & (slot.reserved_until <= now())
+
+
 def _free_for(coder: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
-    has_lapsed = (slot.state == "out") & ~slot.named & (slot.reserved_until < now())
     is_open = (slot.state == "open") & (~slot.named | (slot.coder == coder))
-    return has_lapsed & (slot.coder != coder), is_open
+    return has_lapsed() & (slot.coder != coder), is_open
 
 
 def is_new_to(study: Study, coder: str) -> ColumnElement[bool]:

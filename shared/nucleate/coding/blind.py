@@ -8,9 +8,11 @@ from pydantic import Field, model_validator
 from sqlalchemy import Connection, Select, select
 
 from nucleate.coding.answers import Given, add_under_keys
-from nucleate.coding.assignments import Assignment, left_for, slot, take
+from nucleate.coding.assignments import Assignment, hand_back, left_for, slot, take
+from nucleate.coding.undo import withdraw_entries
 from nucleate.files.units import PARENT, in_context
-from nucleate.labels.log import counting, exclusions, is_counting
+from nucleate.labels.log import counting, exclusions, is_counting, unwithdrawn
+from nucleate.labels.votes import latest_answers
 from nucleate.problems import Forbidden, Missing, Refused, listed
 from nucleate.store.accounts import Account
 from nucleate.store.documents import Documents
@@ -21,6 +23,10 @@ from nucleate.studies.study import Study
 
 class NextItems(Body):
     size: Annotated[int, Field(ge=1, le=200)] = 1
+
+
+class Retraction(Body):
+    key: Id
 
 
 class NewAnswer(Body):
@@ -104,9 +110,7 @@ def assigned(
 
 def add_answer(tx: Connection, study: Study, _: Documents, coder: Account, new: NewAnswer) -> int:
     """It is stored even if the item has gone to another, or the coder is excluded."""
-    own = select(assignments).filter_by(id=new.key, study_id=study.id, coder=coder.name)
-    if (one := tx.execute(own).first()) is None or one.codebook_version is None:
-        raise Missing("item of yours with the key", new.key)
+    one = _own_item(tx, study, coder, new.key)
     version = new.codebook_version or one.codebook_version
     asked = study.asked_at(version)
     answers = new.answers or dict.fromkeys((study.names[k] for k in asked), "skipped")
@@ -119,6 +123,24 @@ def add_answer(tx: Connection, study: Study, _: Documents, coder: Account, new: 
     comment = "\n".join(filter(None, [new.skip, new.comment])) or None
     given = Given(one.row, new.key, answers, coder.name, comment, new.seconds)
     return add_under_keys(tx, study, coder, [(one, version, given)])[0]
+
+
+def retract(tx: Connection, study: Study, _: Documents, coder: Account, request: Retraction) -> int:
+    """Withdraw what the coder answered under a key, and give them the item again."""
+    one = _own_item(tx, study, coder, request.key)
+    given = unwithdrawn(tx, study, "number", row=one.row, coder=coder.name, assignment_id=one.id)
+    if given.is_empty():
+        return 0
+    if one.state == "answered":
+        hand_back(tx, study, one)
+    return withdraw_entries(tx, study, coder, set(given["number"]), None, keeps_keys=True)
+
+
+def _own_item(tx: Connection, study: Study, coder: Account, key: str) -> Assignment:
+    own = select(assignments).filter_by(id=key, study_id=study.id, coder=coder.name)
+    if (one := tx.execute(own).first()) is None or one.codebook_version is None:
+        raise Missing("item of yours with the key", key)
+    return one
 
 
 def own_answers(tx: Connection, study: Study, coder: Account) -> Select[Any]:
@@ -137,14 +159,9 @@ def answered_item(
     own = {"row": one.row, "batch_id": one.batch_id, "coder": one.coder, "kind": "answer"}
     own["second_look"] = one.second_look or None
     given = counting(tx, study, "concept", "answer", "comment", **own)
-    answers: dict[str, Answer] = {}
-    for concept, answer, _ in given.rows():
-        if study.exclusive and answer == "yes":  # it takes the place of an earlier yes
-            answers = {name: said for name, said in answers.items() if said != "yes"}
-        answers[study.names[concept]] = answer
     return AnsweredItem(
         **vars(blind(study, documents, one)),
-        answers=answers,
+        answers=latest_answers(study, given["concept", "answer"].rows()),
         comment=given["comment"][-1],
         answered_at=one.answered_at,
     )

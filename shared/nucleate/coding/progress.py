@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 from sqlalchemy import Connection, func, select
 
-from nucleate.coding.adjudication import disputes
+from nucleate.coding.adjudication import disputes, one_question
 from nucleate.coding.assignments import left_for, open_rows, slot
 from nucleate.labels.views import current_labels, example_labels
 from nucleate.store.tables import batches, validations
@@ -23,7 +23,10 @@ class LabelCounts:
 
 @dataclass(frozen=True)
 class Progress:
-    """`waiting` counts the texts that want an answer, and `yours` those open to the caller."""
+    """`waiting` counts the texts that want an answer, and `yours` those open to the caller.
+
+    Of `disputes`, an exclusive study has one for each text.
+    """
 
     concepts: list[LabelCounts]
     batches: int
@@ -47,6 +50,6 @@ def progress(tx: Connection, study: Study, caller: str) -> Progress:
         batches=tx.scalars(count.where(batches.c.study_id == study.id)).one(),
         waiting=len(open_rows(tx, study)),
         yours=left_for(tx, study, caller) + tx.scalars(count.where(*held)).one(),
-        disputes=len(disputes(tx, study)),
+        disputes=disputes(tx, study).n_unique(one_question(study)),
         validations=tx.scalars(count.where(validations.c.study_id == study.id)).one(),
     )

@@ -13,7 +13,7 @@ from nucleate.coding.answers import Given, add_under_keys
 from nucleate.coding.assignments import Assignment, is_waiting, slot, take, team_of, update
 from nucleate.coding.blind import blind
 from nucleate.coding.choices import answers_from, is_whole, options_of
-from nucleate.files.sheets import Returned, SheetItem, opening, prodigy_tasks, workbook
+from nucleate.files.sheets import Returned, SheetItem, as_items, openings, prodigy_tasks, workbook
 from nucleate.labels.log import exclusions, history, is_excluded_now
 from nucleate.problems import Conflict, Refused, counted, listed, quoted
 from nucleate.store.accounts import Account
@@ -91,8 +91,10 @@ def take_back(
 ) -> Return:
     """Only rows that differ from what last came under their key are added to the log."""
     read: dict[str, tuple[Returned, Assignment, int, dict[int, Answer]]] = {}
-    for row in rows:
-        one, version = _assignment(tx, study, row)
+    keyed = {row.key: _assignment(tx, study, row) for row in rows}
+    _check_texts(tx, documents, [(row, keyed[row.key][0]) for row in rows])
+    for row in as_items(rows):
+        one, version = keyed[row.key]
         try:
             answers = answers_from(row.chosen, study, version)
         except Refused as fault:
@@ -103,7 +105,6 @@ def take_back(
                 f"One item has different answers in {first.place} and {row.place}.",
                 "Keep one of them. Each coder needs a file of their own.",
             )
-    _check_texts(tx, documents, [(row, one) for row, one, _, _ in read.values()])
     new, changed, unfinished, fresh = 0, 0, [], []
     for row, one, version, said in read.values():
         before, last_comment = _last_sent(tx, study, one, version)
@@ -152,10 +153,12 @@ def _check_texts(
     tx: Connection, documents: Documents, rows: Sequence[tuple[Returned, Assignment]]
 ) -> None:
     """Sorting only some columns parts the texts from their keys. A text that was edited passes."""
-    if strays := [row for row, one in rows if row.opening != opening(documents.texts[one.row])]:
+    if strays := [
+        row for row, one in rows if row.opening not in openings(documents.texts[one.row])
+    ]:
         batches = {one.batch_id for _, one in rows}
         drawn = tx.scalars(select(slot.row).where(slot.batch_id.in_(batches))).all()
-        handed_out = set(map(opening, documents.texts.gather(list(drawn)))) - {""}
+        handed_out = set().union(*map(openings, documents.texts.gather(list(drawn)))) - {""}
         for row in (row for row in strays if row.opening in handed_out):
             raise Refused(
                 f"The text in {row.place} belongs to another row's key, as after sorting only some "

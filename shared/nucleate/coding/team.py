@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from nucleate.coding.assignments import is_waiting, slot, team_of
+from nucleate.coding.assignments import has_lapsed, is_waiting, slot, team_of
 from nucleate.labels.log import exclusions
 from nucleate.studies.study import Study
 
@@ -22,7 +22,8 @@ class Coder:
 
 
 def all_coders(tx: Connection, study: Study) -> list[Coder]:
-    tallies = func.count().filter(slot.state == "answered"), func.count().filter(is_waiting)
+    is_theirs = is_waiting & has_lapsed().is_not(True)
+    tallies = func.count().filter(slot.state == "answered"), func.count().filter(is_theirs)
     query = select(slot.coder, *tallies).filter_by(study_id=study.id).group_by(slot.coder)
     counts = {name: (answered, waiting) for name, answered, waiting in tx.execute(query) if name}
     out = exclusions(tx, study)

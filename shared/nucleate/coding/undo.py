@@ -79,7 +79,12 @@ def withdraw(
 
 
 def withdraw_entries(
-    tx: Connection, study: Study, account: Account, numbers: Collection[int], reason: str | None
+    tx: Connection,
+    study: Study,
+    account: Account,
+    numbers: Collection[int],
+    reason: str | None,
+    keeps_keys: bool = False,
 ) -> int:
     some = set(numbers) if len(numbers) <= MAX_ITEMS else range(min(numbers), max(numbers) + 1)
     about = "number", "row", "example", "concept", "validation_id"
@@ -94,7 +99,7 @@ def withdraw_entries(
     for one in tx.execute(
         select(assignments).where(slot.batch_id.in_(batch_ids), slot.state == "out")
     ).all():
-        if one.id in keys:
+        if one.id in keys and not keeps_keys:
             update(tx, slot.id == one.id, state="outdated")
             ask_again(tx, one, coder=one.coder, named=one.named)
     requeue_entries(tx, study, undone)

@@ -2,8 +2,11 @@
 
 import io
 import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +28,13 @@ KEY, TEXT, REST, SKIP, COMMENT = (
 )
 CELL_CHARACTERS = 16_000  # a cell holds 32,767 UTF-16 units, and a character may take two
 TEXT_WIDTH, LINE_HEIGHT, MAX_HEIGHT = 90, 15, 409
+ROW_LINES = 24  # Excel's highest row shows 27, and its fonts differ
+PART = re.compile(r" part (\d{1,6})$", re.IGNORECASE)
+WIDE = re.compile("[\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uff60]")
 HOW_TO = (
     "In each row, answer yes, no or unsure for every concept. A blank is not a no. You may sort "
-    "the rows, and send the file back partly filled and again later. Do not change the keys."
+    "the rows, and send the file back partly filled and again later. Do not change the keys. A "
+    "long text goes on in grey rows, which a sort by key brings together. Answer in any of them."
 )
 
 
@@ -46,6 +53,7 @@ class Returned:
 
     place: str
     key: str
+    part: int
     opening: str
     chosen: list[str]
     comment: str | None
@@ -56,37 +64,46 @@ def opening(text: str) -> str:
     return "".join(filter(str.isalnum, text[:2_000]))[:500]
 
 
+def in_rows(text: str) -> list[list[str]]:
+    """The lines of each row that a text takes. Joined, they are the text."""
+    width = TEXT_WIDTH // 2 if WIDE.search(text) else TEXT_WIDTH - 5
+    lines = re.findall(rf".{{0,{width}}}(?:\s|\Z)|.{{1,{width}}}", text)
+    return [list(some) for some in batched(filter(None, lines), ROW_LINES, strict=False)]
+
+
+def openings(text: str) -> set[str]:
+    """Of a text whole, as a task has it, and of each of its rows."""
+    return {opening(text), *(opening("".join(lines)) for lines in in_rows(text))}
+
+
 def workbook(items: Sequence[SheetItem], codebook: Mapping[str, str], hint: str) -> bytes:
     """Every cell is written as a string, so none is ever a formula."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        bold = book.add_format(
-            {"bold": True, "text_wrap": True, "valign": "top", "num_format": "@"}
-        )
-        plain = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+        usual = {"text_wrap": True, "valign": "top", "num_format": "@"}
+        plain, bold = book.add_format(usual), book.add_format(usual | {"bold": True})
+        grey = book.add_format(usual | {"bg_color": "#EEEEEE"})
         sheet, guide = book.add_worksheet("Texts"), book.add_worksheet("Codebook")
-        parts = max(1 + (len(item.text) - 1) // CELL_CHARACTERS for item in items)
-        texts = [TEXT, *(f"{TEXT}, part {k + 1}" for k in range(1, parts))]
         asked = [*codebook, *[REST] * (len(codebook) > 2)]
-        header = [KEY, *texts, *asked, SKIP, COMMENT, *items[0].beside]
+        header, row = [KEY, TEXT, *asked, SKIP, COMMENT, *items[0].beside], 0
         for column, name in enumerate(header):
             sheet.write_string(0, column, name, bold)
-            sheet.set_column(column, column, TEXT_WIDTH if name in texts else 14, plain)
-        for column, name in enumerate(asked, 1 + parts):
+            sheet.set_column(column, column, TEXT_WIDTH if name == TEXT else 14, plain)
+        for item in items:
+            for part, lines in enumerate(in_rows(item.text), 1):
+                key = f"{item.key} part {part:03}" if part > 1 else item.key
+                beside = [] if part > 1 else item.beside.values()
+                cells, row = [key, "".join(lines), *[""] * (len(asked) + 2), *beside], row + 1
+                for column, cell in enumerate(cells):
+                    if cell:
+                        look = grey if part > 1 else plain
+                        sheet.write_string(row, column, cell[:CELL_CHARACTERS], look)
+                sheet.set_row(row, min(MAX_HEIGHT, LINE_HEIGHT * (len(lines) * 9 // 8 + 1)))
+        for column, name in enumerate(asked, 2):
             said = ["no"] if name == REST else ["yes", "no", "unsure"]
-            sheet.data_validation(
-                1, column, len(items), column, {"validate": "list", "source": said}
-            )
-        for row, item in enumerate(items, 1):
-            pieces = [item.text[k * CELL_CHARACTERS :][:CELL_CHARACTERS] for k in range(parts)]
-            cells = [item.key, *pieces, *[""] * (len(asked) + 2), *item.beside.values()]
-            for column, cell in enumerate(cells):
-                if cell:
-                    sheet.write_string(row, column, cell[:CELL_CHARACTERS], plain)
-            lines = sum(1 + len(line) // TEXT_WIDTH for line in pieces[0].split("\n"))
-            sheet.set_row(row, min(MAX_HEIGHT, LINE_HEIGHT * (lines + 1)))
+            sheet.data_validation(1, column, row, column, {"validate": "list", "source": said})
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(items), len(header) - 1)
+        sheet.autofilter(0, 0, row, len(header) - 1)
         guide.set_column(0, 0, 25)
         guide.set_column(1, 1, TEXT_WIDTH)
         for row, (name, words) in enumerate(
@@ -129,9 +146,9 @@ def read_returned(
             )
             comment = "\n".join(filter(None, [cells.get(SKIP), cells.get(COMMENT)])) or None
             if chosen or comment:
-                found.append(
-                    Returned(place, cells[KEY], opening(cells.get(TEXT, "")), chosen, comment)
-                )
+                key, part = [*PART.split(cells[KEY]), "1"][:2]
+                start = opening(cells.get(TEXT, ""))
+                found.append(Returned(place, key, int(part), start, chosen, comment))
             if len(found) > MAX_ANSWERS:
                 raise Refused(f"It has more than {MAX_ANSWERS:,} rows.", "Send it in parts.")
         own = (KEY, TEXT, REST, SKIP, COMMENT, "about ", "the text ")
@@ -141,6 +158,22 @@ def read_returned(
         ):
             table.notes.append(f"Left out, since no concept has the name: {listed(unknown)}.")
     return found, table.notes
+
+
+def as_items(rows: Sequence[Returned]) -> list[Returned]:
+    """The rows of one long text are one answer. A row that is there twice stays apart."""
+    copies, together = Counter[tuple[str, int]](), defaultdict(list)
+    for row in rows:
+        copies[row.key.lower(), row.part] += 1
+        together[row.key.lower(), copies[row.key.lower(), row.part]].append(row)
+    return [
+        replace(
+            own[0],
+            chosen=[option for row in own for option in row.chosen],
+            comment="\n".join(row.comment for row in own if row.comment) or None,
+        )
+        for own in together.values()
+    ]
 
 
 def _rows(table: Table) -> Iterator[tuple[str, Sequence[Any]]]:

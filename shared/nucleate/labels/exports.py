@@ -8,8 +8,8 @@ from nucleate.files.export import Export
 from nucleate.labels.examples import all_examples
 from nucleate.labels.log import history, unwithdrawn
 from nucleate.labels.training_set import training_set
-from nucleate.labels.views import current_labels, example_labels
-from nucleate.labels.votes import VOTES
+from nucleate.labels.views import all_logs, coders_answers, current_labels, example_labels
+from nucleate.labels.votes import VOTES, is_decision
 from nucleate.methods.arrays import Rows
 from nucleate.store.database import Database
 from nucleate.store.documents import Documents
@@ -33,6 +33,21 @@ def labels(tx: Connection, study: Study, documents: Documents) -> Export:
     current = pl.concat([pasted, current_labels(tx, study)], how="diagonal")
     shown = current["row", "example", "concept", "answer", *VOTES, "adjudicated"]
     return Export.of(named(shown, study, documents))
+
+
+def answers_that_count(tx: Connection, study: Study, documents: Documents) -> Export:
+    """Each coder's latest on documents, in training and in the validations."""
+    about = "comment", "seconds", "validation_id", "created_at"
+    own = pl.concat(
+        coders_answers(tx, study, log, *about).filter(
+            pl.col("validation_id").eq_missing(pl.lit(log, pl.String)), ~is_decision
+        )
+        for log in all_logs(tx, study)
+    )
+    shown = own.sort("number", "concept").select(
+        "row", "concept", "coder", "answer", "second_look", *about, example=None
+    )
+    return Export.of(named(shown.collect(), study, documents).drop("example"))
 
 
 def pasted_examples(tx: Connection, study: Study) -> Export:

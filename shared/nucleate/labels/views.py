@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from nucleate.labels.log import counting, history
 from nucleate.labels.votes import VOTE_COLUMNS, aggregate, answer, is_decision, latest_votes, votes
 from nucleate.methods.arrays import Floats, Mask, Rows
-from nucleate.store.tables import assignments, batches
+from nucleate.store.tables import assignments, batches, validations
 from nucleate.studies.study import Study
 
 MAX_NEW = 5_000  # entries, beyond which the whole log is read anew
@@ -29,6 +29,12 @@ class _Known(NamedTuple):
 def _known(study_id: str, codebook_version: int, validation_id: str | None) -> list[_Known]:
     """A place for the latest that this process has worked out."""
     return []
+
+
+def all_logs(tx: Connection, study: Study) -> list[str | None]:
+    """The validations' ids, the latest first, and None for the training log."""
+    own = select(validations.c.id).filter_by(study_id=study.id)
+    return [*tx.scalars(own.order_by(validations.c.number.desc())), None]
 
 
 def current_labels(tx: Connection, study: Study, validation_id: str | None = None) -> pl.DataFrame:

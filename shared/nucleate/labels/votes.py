@@ -1,9 +1,11 @@
 """From entries of the log to votes, and from votes to labels."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import polars as pl
 
+from nucleate.studies.requests import Answer
 from nucleate.studies.study import Study
 
 VOTES = ("yes", "no", "unsure")
@@ -89,3 +91,13 @@ def aggregate(counted: pl.LazyFrame) -> pl.DataFrame:
         .sort("row", "concept")
         .collect()
     )
+
+
+def latest_answers(study: Study, given: Iterable[tuple[int, Answer]]) -> dict[str, Answer]:
+    """What one voter's answers on one text come to, by the concepts' names."""
+    answers: dict[str, Answer] = {}
+    for concept, said in given:
+        if study.exclusive and said == "yes":  # it takes the place of an earlier yes
+            answers = {name: other for name, other in answers.items() if other != "yes"}
+        answers[study.names[concept]] = said
+    return answers

@@ -2,14 +2,16 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from nucleate.methods.arrays import Mask
 from nucleate.problems import Refused
-from nucleate.searching.terms import Term, holding_any, term_of
+from nucleate.searching.terms import Mark, Term, holding_any, marks_of, term_of
 
 MAX_TOKENS, MAX_BRACKETS = 500, 20
 QUOTES, SEPARATORS = '"“”„«»「」『』＂', ",;|、，；｜､،؛"
@@ -32,6 +34,20 @@ class Query:
 
 
 def matching(texts: pl.Series, query: str) -> Mask:
+    return _any_of([_parsed(query)], texts, np.ones(len(texts), bool))
+
+
+def marks_in(texts: pl.Series, query: str | None) -> list[list[Mark]]:
+    """Where each text has the words that are looked for."""
+    return marks_of(list(_wanted(_parsed(query))) if query else [], texts)
+
+
+def _wanted(query: Query) -> Iterator[Term]:
+    for part in chain(*query.options):
+        yield from [part] if isinstance(part, Term) else _wanted(part)
+
+
+def _parsed(query: str) -> Query:
     tokens = deque(WIDE.get(one, one) for one in TOKEN.findall(HEBREW_ACRONYM.sub("״", query)))
     if len(tokens) > MAX_TOKENS or tokens.count("(") > MAX_BRACKETS:
         raise Refused(
@@ -41,7 +57,7 @@ def matching(texts: pl.Series, query: str) -> Mask:
     parsed = _query(tokens)
     if tokens:
         raise Refused("The search closes a bracket that it did not open.", SYNTAX)
-    return _any_of([parsed], texts, np.ones(len(texts), bool))
+    return parsed
 
 
 def _query(tokens: deque[str]) -> Query:

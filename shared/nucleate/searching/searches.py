@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+import polars as pl
 from sqlalchemy import Connection, Row, Select, select
 
 from nucleate.coding.assignments import open_rows
@@ -14,18 +15,27 @@ from nucleate.labels.views import answered, current_labels
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.problems import Missing
 from nucleate.searching.filters import selected
-from nucleate.searching.keywords import matching
+from nucleate.searching.keywords import marks_in, matching
+from nucleate.searching.terms import Mark
 from nucleate.store.database import from_row, insert
 from nucleate.store.documents import Documents
 from nucleate.store.tables import batches, searches
 from nucleate.studies.items import Item, items_of, one_of_each_text
-from nucleate.studies.requests import NewSearch
+from nucleate.studies.requests import Answer, NewSearch
 from nucleate.studies.study import Study
 
 
 @dataclass(frozen=True)
 class Hit(Item):
     similarity: float | None
+
+
+@dataclass(frozen=True)
+class MarkedHit(Hit):
+    """With the places of the keywords, and its current `label` for the concept searched for."""
+
+    marks: list[Mark]
+    label: Answer | None
 
 
 @dataclass(frozen=True)
@@ -109,9 +119,41 @@ def search_records(tx: Connection, study: Study, rows: Sequence[Row[Any]]) -> li
     return records
 
 
-def get_search(tx: Connection, study: Study, documents: Documents, search_id: str) -> Search:
+def get_search(
+    tx: Connection, study: Study, documents: Documents, search_id: str, most: int | None = None
+) -> Search:
+    row = _search(tx, study, search_id)
+    return Search(
+        **vars(search_records(tx, study, [row])[0]), items=_hits(documents, row.hits[:most])
+    )
+
+
+def hits_of(tx: Connection, study: Study, search_id: str) -> pl.DataFrame:
+    """With the `keywords` that found them, and the `concept` that they were sought for."""
+    row = _search(tx, study, search_id)
+    hits = pl.DataFrame(row.hits, {"row": pl.Int64, "similarity": pl.Float64}, orient="row")
+    keywords = pl.lit(row.request.get("keywords"), pl.String)
+    return hits.with_columns(keywords=keywords, concept=pl.lit(row.concept, pl.Int64))
+
+
+def marked(
+    tx: Connection, study: Study, documents: Documents, some: pl.DataFrame
+) -> list[MarkedHit]:
+    labels = some.join(current_labels(tx, study), ["row", "concept"], "left", maintain_order="left")
+    marks = marks_in(documents.texts.gather(some["row"]), next(iter(some["keywords"]), None))
+    hits = _hits(documents, some["row", "similarity"].rows())
+    return [
+        MarkedHit(**vars(hit), marks=own, label=label)
+        for hit, own, label in zip(hits, marks, labels["answer"], strict=True)
+    ]
+
+
+def _search(tx: Connection, study: Study, search_id: str) -> Row[Any]:
     if (row := tx.execute(searches_of(study).filter_by(id=search_id)).first()) is None:
         raise Missing("search", search_id)
-    items = items_of(documents, np.array([hit[0] for hit in row.hits], np.int64))
-    hits = [Hit(**item, similarity=hit[1]) for item, hit in zip(items, row.hits, strict=True)]
-    return Search(**vars(search_records(tx, study, [row])[0]), items=hits)
+    return row
+
+
+def _hits(documents: Documents, found: Sequence[Sequence[Any]]) -> list[Hit]:
+    items = items_of(documents, np.array([hit[0] for hit in found], np.int64))
+    return [Hit(**item, similarity=hit[1]) for item, hit in zip(items, found, strict=True)]

@@ -16,6 +16,7 @@ from nucleate.searching.spellings import DASH, GAP, MARKS, folded, spelt
 MAX_LENGTH, MAX_WILDCARDS = 200, 5
 MAX_TOGETHER, SHORT = 12, 8_000  # terms in one pattern, and the longest body that shares one
 GLANCE = 1_000
+OPEN, CLOSE = "\x02", "\x03"
 # Korean has spaces, but joins its particles and compounds to a word.
 JOINED = rf"[{UNSPACED}\p{{Hangul}}ーｰﾞﾟ]"
 # Not \b: it takes those scripts for parts of a word, and is slow on any text outside ASCII.
@@ -35,6 +36,14 @@ class Term:
     after: str
     body: str
     clue: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A part of a text, counted in Unicode code points and without its `end`."""
+
+    start: int
+    end: int
 
 
 def term_of(typed: str) -> Term:
@@ -100,10 +109,47 @@ def _where(condition: pl.Expr, texts: pl.Series) -> Mask:
 
 def _patterns(terms: Sequence[Term]) -> Iterator[str]:
     """As few as the engine can hold, since each is a pass over the texts."""
+    for some in _batches(terms):
+        yield "|".join(f"{before}(?:{bodies}){after}" for before, bodies, after in _alike(some))
+
+
+def _batches(terms: Sequence[Term]) -> list[tuple[Term, ...]]:
     short = sorted({term for term in terms if len(term.body) <= SHORT})
     long = [(term,) for term in terms if len(term.body) > SHORT]
-    for some in (*batched(short, MAX_TOGETHER, strict=False), *long):
-        yield "|".join(
-            f"{before}(?:{'|'.join(term.body for term in alike)}){after}"
-            for (before, after), alike in groupby(some, lambda term: (term.before, term.after))
-        )
+    return [*batched(short, MAX_TOGETHER, strict=False), *long]
+
+
+def _alike(terms: Sequence[Term]) -> Iterator[tuple[str, str, str]]:
+    for (before, after), alike in groupby(terms, lambda term: (term.before, term.after)):
+        yield before, "|".join(term.body for term in alike), after
+
+
+def marks_of(terms: Sequence[Term], texts: pl.Series) -> list[list[Mark]]:
+    """Where the terms stand in each text. The engine gives no places, so it brackets them."""
+    plain = texts.str.replace_all(f"[{OPEN}{CLOSE}]", "\0")
+    spans: list[set[tuple[int, int]]] = [set() for _ in texts]
+    for some in _batches(terms):
+        for before, bodies, after in _alike(some):
+            rest = "" if after or not before else f"[\\w--{JOINED}]*"  # of a word after its stem
+            pattern, marked = f"({before})((?:{bodies}){rest})({after})", plain
+            for _ in range(2):  # a match takes the space that its neighbour needs
+                marked = marked.str.replace_all(pattern, f"${{1}}{OPEN}${{2}}{CLOSE}${{3}}")
+            for own, text in zip(spans, marked, strict=True):
+                own.update(_bracketed(text))
+    return [list(_joined(sorted(own))) for own in spans]
+
+
+def _bracketed(text: str) -> Iterator[tuple[int, int]]:
+    starts = []
+    for count, sign in enumerate(re.finditer(f"[{OPEN}{CLOSE}]", text)):
+        if sign[0] == OPEN:
+            starts.append(sign.start() - count)
+        else:
+            yield starts.pop(), sign.start() - count
+
+
+def _joined(spans: list[tuple[int, int]]) -> Iterator[Mark]:
+    reach = 0
+    for start, end in spans:
+        if end > reach:
+            yield Mark(max(start, reach), reach := end)

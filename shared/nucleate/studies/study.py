@@ -138,6 +138,10 @@ def set_team(tx: Connection, study_id: str, corpus: Corpus, team: Team) -> None:
     tx.execute(studies.update().filter_by(id=study_id).values(team=team.model_dump()))
 
 
+def set_name(tx: Connection, study: Study, name: str) -> None:
+    tx.execute(studies.update().filter_by(id=study.id).values(name=name))
+
+
 def set_method(tx: Connection, study: Study, method: Method) -> None:
     tx.execute(studies.update().filter_by(id=study.id).values(method=method.model_dump()))
 
