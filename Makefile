@@ -21,7 +21,7 @@ test-slow: install
 
 test-browser: install
 	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
-	$(BIN)/pytest tests/browser
+	$(BIN)/pytest tests/browser -n 2 --dist loadfile
 
 test-cluster: install .tools/cluster/installed
 	$(BIN)/pytest tests/cluster

@@ -32,7 +32,8 @@ function useAction() {
     try {
       const outcome = await action(report);
       await refresh();
-      setState({ outcome: typeof outcome === "string" || outcome?.props ? outcome : null });
+      const isShown = typeof outcome === "string" || outcome?.props || Array.isArray(outcome);
+      setState({ outcome: isShown && outcome });
     } catch (error) {
       setState({ error });
     }
