@@ -43,7 +43,7 @@ def validated(api):
 
 
 def estimate(page, kind, fields):
-    fill(page, {"Make": kind, **fields})
+    fill(page, {"Analysis": kind, **fields})
     press(page, "Estimate")
     expect(page.locator("img.figure")).not_to_have_js_property("naturalWidth", 0)
     inspect(page, f"findings-{kind}")
@@ -120,7 +120,7 @@ def test_the_next_wave_is_validated_topped_up_and_compared(api, validated, visit
 
     go(page, "Results")
     says(page, "From a sample of 300")
-    page.get_by_label("Read", exact=True).select_option(index=1)
+    page.get_by_label("Sample to read", exact=True).select_option(index=1)
     says(page, "This sample still lacks 100 answers")
     inspect(page, "results-open")
     go(page, "Validation")
@@ -133,7 +133,7 @@ def test_the_next_wave_is_validated_topped_up_and_compared(api, validated, visit
     go(page, "Findings")
     changes = estimate(page, "comparison", {})
     assert changes["pooled_estimate"].count() == len(changes) == 8
-    fill(page, {"Make": "trend"})
+    fill(page, {"Analysis": "trend"})
     unfold(page, "Pool with other waves")
     page.get_by_role("checkbox", name="Validation 1").press("Space")
     assert estimate(page, "trend", {})["documents"].sum() == 2 * 1800

@@ -47,7 +47,7 @@ function Leads({ tokens, me }) {
     });
 
   const row = ([key, account]) => html`<li key=${key}>
-    <div><bdi>${account.name}</bdi> <span class="soft">${account.role} in the lab ${account.lab}</span></div>
+    <div><bdi>${account.name}</bdi> <p class="soft said">${capital(account.role)} in the lab ${account.lab}</p></div>
     <div class="choices">
       <${Button} kind="plain" action=${() => issue(account)}>Renew the link<//>
       <${Button} kind="plain" action=${() => revoke(account)}>Revoke the link<//>

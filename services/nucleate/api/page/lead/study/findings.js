@@ -47,7 +47,7 @@ export function Findings({ path, href, corpus, concepts }) {
     const lacks = kind.lacks(given);
     return html`
       <${Card} title="Analyse" about="Each rests on the validation's sample, so the model's mistakes do not bias it.">
-        <${Field} label="Make" options=${Object.entries(KINDS).map(([key, { title }]) => [key, title])} hint=${kind.about} ...${bound} />
+        <${Field} label="Analysis" options=${Object.entries(KINDS).map(([key, { title }]) => [key, title])} hint=${kind.about} ...${bound} />
         ${lacks ? html`<${Notes} notes=${[lacks]} />` : form}
       <//>
       <${Kept} path=${path} />`;

@@ -22,7 +22,7 @@ function Stopped({ corpus: { id, documents } }) {
 export function Preparing({ corpus }) {
   const { documents, embedded, embedding, engine_note } = corpus;
   if (documents ? embedded === documents : !embedding && !corpus.parent_id) return null;
-  const rest = embedding ? "You can search by keywords and draw batches meanwhile." : "";
+  const rest = embedding ? "You can go on meanwhile." : "";
   return html`<${Card}>
     <progress aria-label="Texts prepared" max=${documents || 1} value=${embedded}></progress>
     <p class="soft">${number(embedded)} of ${number(documents)} texts are prepared. ${rest}</p>

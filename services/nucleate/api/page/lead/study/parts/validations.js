@@ -48,7 +48,7 @@ export function OfValidation({ path, href, lacking, children }) {
     }
     const chosen = all.find((one) => one.id === id) ?? usual(all);
     return html`
-      ${all.length > 1 && html`<${Field} label="Read" options=${optionsOf(all)} ...${bound} value=${chosen.id} />`}
+      ${all.length > 1 && html`<${Field} label="Sample to read" options=${optionsOf(all)} ...${bound} value=${chosen.id} />`}
       <div key=${chosen.id}>${children(chosen, all)}</div>`;
   }
   return html`<${Load} from=${() => loadValidations(path)}>${content}<//>`;
