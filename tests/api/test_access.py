@@ -35,7 +35,8 @@ def test_a_coder_reaches_only_the_coders_routes(api, operations):
         if coder.http.request(method, re.sub(r"{\w+}", "x", path)).status_code != 403
     }
     study = "/v1/studies/{study_id}"
-    coding = {f"{study}/{path}" for path in ("codebook", "assignments/next", "answers")}
+    own = "codebook", "assignments/next", "assignments/release", "answers", "retractions"
+    coding = {f"{study}/{path}" for path in own}
     assert allowed == {"/v1/me", "/v1/me/studies", *coding}
 
 
@@ -111,6 +112,8 @@ def statuses(client, operations, ids, platform):
         "metadata-imports": {"files": {"file": ("a.csv", b"id,party\n0-00001,a")}},
         "label-imports": {"files": {"file": ("a.csv", b"id,Red\n0-00001,1")}},
         "answers": {"json": {"key": ids["key"], **label}},
+        "retractions": {"json": {"key": ids["key"]}},
+        "name": {"json": {"name": "Study"}},
         "reassignments": {"json": {"coder": "a"}},
         "exclusions": {"json": {"coder": "a"}},
         "withdrawals": {"json": {"entries": [1]}},
@@ -129,7 +132,7 @@ def statuses(client, operations, ids, platform):
         **{name: {"json": {"name": "Recorded"}} for name in ["machines", "{machine_id}"]},
         **{name: {"json": {}} for name in ["next", "trials", "reading-plans", "readings"]},
     }
-    query = {"params": {"concept": "Red", "name": "Study"}}
+    query = {"params": {"concept": "Red", "name": "Study", "column": "year"}}
     deletions = sorted((one for one in operations if one[0] == "DELETE"), reverse=True)
     found = {}
     # Deletions come last, and a record's parts before the record.

@@ -7,7 +7,7 @@ from nucleate.api.site import site_router
 FILES = {
     "main.js": "text/javascript",
     "swagger-ui-bundle.js": "text/javascript",
-    "page.css": "text/css",
+    "styles/base.css": "text/css",
     "index.html": "text/html",
 }
 

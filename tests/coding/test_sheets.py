@@ -1,10 +1,14 @@
 import io
 import json
+from itertools import groupby
 
 import openpyxl
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from nucleate.files.sheets import ROW_LINES, TEXT_WIDTH, in_rows
 from tests.coding.sheets import filled, handed_out, rows_of, saved, send_back
 from tests.coding.team import current
 from tests.planted import CONCEPTS, answers_for, planted
@@ -79,8 +83,8 @@ def test_a_workbook_has_drop_downs_the_codebook_and_whole_texts_that_stay_text(a
     assert {cell.data_type for sheet in book for row in sheet for cell in row if cell.value} == {
         "s"
     }
-    whole = ["".join(v or "" for k, v in row.items() if "text" in k) for row in rows_of(content)]
-    assert set(texts[:4]) < set(whole)
+    items = groupby(rows_of(content), lambda row: row["item key"].split()[0])
+    assert set(texts[:4]) < {"".join(row["text to code"] for row in rows) for _, rows in items}
     assert book["Texts"].data_validations.dataValidation[0].formula1 == '"yes,no,unsure"'
     assert ("=Red", "=Warm") in list(book["Codebook"].values)
 
@@ -90,12 +94,39 @@ def test_prodigys_tasks_go_out_and_its_export_comes_back(api, study):
     [content] = handed_out(api, study, coders=["One"], format="prodigy").values()
     tasks = [json.loads(line) for line in content.splitlines()]
     ids = {option["text"]: option["id"] for option in tasks[0]["options"]}
-    given = [("accept", [ids["Blue: yes"], ids["No for the rest"]]), ("ignore", []), ("accept", [])]
+    said = [("accept", [ids["Blue: yes"], ids["No for the rest"]]), ("ignore", []), ("accept", [])]
     lines = (
         json.dumps(task | {"answer": answer, "accept": chosen, "_annotator_id": "set-one"})
-        for task, (answer, chosen) in zip(tasks, given, strict=True)
+        for task, (answer, chosen) in zip(tasks, said, strict=True)
     )
     assert counts(send_back(api, study, "\n".join(lines).encode(), "out.jsonl")) == (2, 2, 0)
     log = api.table(f"{study}/label-log").filter(coder="One")
     assert log["answer"].to_list() == ["no", "yes", "skipped", "skipped"]
     assert api.get(f"{study}/progress")["waiting"] == 1
+
+
+@given(
+    st.lists(st.sampled_from(["a", "word ", "\n", "\r\n", " ", "語", "x" * 200, "\n" * 30])).map(
+        "".join
+    )
+)
+def test_a_texts_rows_hold_all_of_it_and_each_fits_excels_highest(text):
+    rows = in_rows(text)
+    assert "".join(line for lines in rows for line in lines) == text
+    for lines in rows:
+        assert len(lines) <= ROW_LINES
+        assert all(len(line) <= TEXT_WIDTH and "\n" not in line[:-1] for line in lines)
+
+
+def test_a_long_text_takes_its_answers_from_any_of_its_rows_unless_they_differ(api):
+    documents = planted(1).with_columns(text=pl.lit(" ".join(f"w{k}" for k in range(1200))))
+    study = api.study(api.corpus(documents), CONCEPTS)
+    api.post(f"{study}/batches", size=1, strategy="random")
+    [book] = handed_out(api, study, coders=["One"]).values()
+    first, second, *rest = rows_of(book)
+    with pytest.raises(Failed, match="two answers"):
+        send_back(api, study, saved(book, [first | {"Red": "no"}, second | {"Red": "yes"}]))
+    assert current(api, study) == {}
+    rows = [*rest, second | {"Blue": "no"}, first | {"Red": "yes"}]
+    assert counts(send_back(api, study, saved(book, rows))) == (1, 1, 0)
+    assert current(api, study) == {("0-00000", "Red"): "yes", ("0-00000", "Blue"): "no"}

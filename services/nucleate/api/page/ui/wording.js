@@ -67,8 +67,7 @@ const STUDIES = [
   ["Give it a platform_id and a model.", "Choose a server and a model in its settings."],
   ["Lower max_characters", "Lower “Longest part”"],
   ["use https, or unencrypted", "use https, or tick “Allow http to another computer”"],
-  [/ The page \/docs describes every call\./, ""],
-  [/ Check the id\.$/, ""],
+  [/ ?Check the id\.$/, ""],
 ];
 
 const ESTIMATES = [
@@ -84,11 +83,10 @@ const ESTIMATES = [
   ["; leave out by", "; choose “No groups”"],
 ];
 
+export const REWORDINGS = [...FILES, ...STUDIES, ...ESTIMATES];
+
 export const inPageWords = (message) =>
-  [...FILES, ...STUDIES, ...ESTIMATES].reduce(
-    (words, [from, to]) => words.replace(from, to),
-    message,
-  );
+  REWORDINGS.reduce((words, [from, to]) => words.replace(from, to), message);
 
 // A value that the service refuses is named by the label of its control.
 export function withLabels(message, form) {
