@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from nucleate.encoders.card import Card
 from nucleate.encoders.choice import OPENING, EngineReport, Hardware, Pooling, Precision
@@ -38,12 +39,12 @@ class Encoder:
             pieces = [[text[:OPENING]] for text in distinct]
         else:
             pieces = [[text] for text in distinct]
-        owned = [(k, piece) for k, own in enumerate(pieces) for piece in own if piece]
-        sums = np.zeros((len(distinct), self.dimensions), np.float32)
-        if owned:
-            vectors = self.engine.encode([prompt + piece for _, piece in owned])
-            np.add.at(sums, [k for k, _ in owned], vectors)
-        return unit(sums)[[distinct[text] for text in texts]]
+        read = [prompt + piece for own in pieces for piece in own if piece]
+        if not read:
+            return np.zeros((len(texts), self.dimensions), np.float32)
+        starts = np.cumsum([0, *(len(own) - own.count("") for own in pieces)])
+        adding = csr_array((np.ones(len(read), np.float32), np.arange(len(read)), starts))
+        return unit(adding[[distinct[text] for text in texts]] @ self.engine.encode(read))
 
     def _windows(self, texts: list[str], prompt: str) -> list[list[str]]:
         """Each text in the fewest pieces of equal length that the model reads whole."""
@@ -53,8 +54,9 @@ class Encoder:
         pieces = [[text] for text in texts]
         for k, encoding in zip(long, encodings, strict=True):
             if (length := len(encoding)) > room:
-                count, offsets = -(-length // max(1, room - SLACK)), encoding.offsets
-                cuts = [offsets[length * window // count][0] for window in range(1, count)]
+                count = -(-length // max(1, room - SLACK))
+                spans = (encoding.token_to_chars(length * n // count) for n in range(1, count))
+                cuts = [span[0] for span in spans if span]
                 pieces[k] = [texts[k][a:b].strip() for a, b in pairwise([0, *cuts, len(texts[k])])]
         return pieces
 
