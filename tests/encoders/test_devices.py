@@ -7,9 +7,10 @@ import torch
 
 from nucleate.cli.settings import Settings
 from nucleate.encoders.choice import ENGLISH
-from nucleate.encoders.devices import Halving, claim
+from nucleate.encoders.devices import Claim, Halving, claim
 from nucleate.encoders.engines import load_engine
 from nucleate.encoders.hub import locate
+from nucleate.encoders.reference import ReferenceEngine
 from nucleate.problems import Problem
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
@@ -85,3 +86,15 @@ def test_a_gpu_that_was_asked_for_is_not_replaced(failing_gpu):
 def test_a_gpu_that_is_only_full_is_not_given_up(failing_gpu):
     failing_gpu(torch.AcceleratorError("CUDA error: out of memory"))
     assert claim(on("auto")).device.type == "cuda"
+
+
+def test_an_encoder_too_large_for_the_gpu_is_not_called_broken(monkeypatch):
+    def to(model, target):
+        if target == torch.device("cuda"):
+            raise torch.OutOfMemoryError
+        return model
+
+    monkeypatch.setattr("nucleate.encoders.reference.claim", lambda _: Claim(torch.device("cuda")))
+    monkeypatch.setattr(torch.nn.Module, "to", to)
+    with pytest.raises(Problem, match=r"too little free memory for the model.*GPU_GIGABYTES"):
+        ReferenceEngine(ENGLISH, locate(ENGLISH, None)[0], on("cuda"))

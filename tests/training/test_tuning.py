@@ -10,8 +10,10 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from nucleate.encoders.choice import Hardware
+from nucleate.models.tunings import NewTuning, TuningData
+from nucleate.problems import Problem
 from nucleate.training import work
-from nucleate.training.transformer import Transformer
+from nucleate.training.transformer import Transformer, fine_tune
 from tests.planted import CONCEPTS, answers_for, f1, planted
 from tests.serving import Failed, ids_of
 
@@ -123,3 +125,16 @@ def test_a_longformers_padding_counts_towards_memory_and_progress(tmp_path, monk
     progress = list(work._score(net, SimpleNamespace(texts=pl.Series(["w1 red"] * 100)), 0))
     assert max(padded) == net.room.size
     assert progress == [0.5, 1]
+
+
+@pytest.mark.parametrize("full", ["torch.nn.Module.to", "torch.optim.AdamW.step"])
+def test_a_gpu_without_room_for_the_weights_or_the_optimiser_is_named(
+    longformer, tmp_path, monkeypatch, full
+):
+    def fail(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(full, fail)
+    data = TuningData(["w1 red", "w2"], np.array([[1.0], [0.0]]), ["Red"], False, 0)
+    with pytest.raises(Problem, match=r"too little free memory.*NUCLEATE_GPU_GIGABYTES"):
+        next(fine_tune(longformer["model"], data, NewTuning(), Hardware(tmp_path), tmp_path))

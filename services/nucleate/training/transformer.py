@@ -13,7 +13,7 @@ from torch.nn import functional
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from nucleate.encoders.choice import Hardware
-from nucleate.encoders.devices import Halving, claim
+from nucleate.encoders.devices import Halving, claim, move, needing_room, quick_attention
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.model import ABSENT, as_classes, log_odds
 from nucleate.models.tunings import NewTuning, TuningData
@@ -47,7 +47,7 @@ class Transformer:
                 "Choose a transformer with safetensors weights and no code of its own, which "
                 "Nucleate never runs.",
             ) from None
-        self.model.to(self.device)
+        move(self.model, self.device)
         self.room = Halving(BATCH_TOKENS["cpu" if self.device.type == "cpu" else "gpu"])
 
     @property
@@ -82,7 +82,8 @@ class Transformer:
         if self.model.config.model_type == "longformer":  # the first token sees the whole text
             batch["global_attention_mask"] = torch.zeros_like(batch["input_ids"])
             batch["global_attention_mask"][:, 0] = 1
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
+        halved = torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device))
+        with halved, quick_attention():
             scores: torch.Tensor = self.model(**batch).logits
         return scores.float()
 
@@ -146,8 +147,9 @@ def fine_tune(
     )
     for step, batch in enumerate(batches, 1):
         net.room.run(partial(gradient, batch))
-        torch.nn.utils.clip_grad_norm_(net.model.parameters(), 1.0)
-        optimiser.step()
+        with needing_room("training this model"):  # the first step makes the optimiser's state
+            torch.nn.utils.clip_grad_norm_(net.model.parameters(), 1.0)
+            optimiser.step()
         schedule.step()
         yield step / steps
     optimiser.zero_grad()

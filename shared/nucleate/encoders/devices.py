@@ -1,9 +1,12 @@
 """Where torch runs, and how it shares a GPU."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Generator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from nucleate.encoders.choice import Hardware
 from nucleate.problems import Problem
@@ -52,6 +55,13 @@ def has_quick_int8() -> bool:
     return any(torch.cpu.get_capabilities().get(name) for name in ("avx_vnni", "avx512_vnni"))
 
 
+def quick_attention() -> AbstractContextManager[object]:
+    """Without cuDNN's, which is planned anew for each shape, and few batches share one."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
+
+
 def _fault_of(gpu: torch.device) -> str | None:
     """torch finds a GPU that it has no kernels for, and only running one shows that."""
     try:
@@ -65,6 +75,32 @@ def _fault_of(gpu: torch.device) -> str | None:
 def _is_out_of_memory(error: RuntimeError) -> bool:
     is_worded_so = any(words in str(error) for words in OUT_OF_MEMORY)
     return is_worded_so or isinstance(error, torch.OutOfMemoryError)
+
+
+def _no_room(what: str) -> Problem:
+    return Problem(
+        f"The GPU has too little free memory for {what}.",
+        "Try later, raise NUCLEATE_GPU_GIGABYTES, or choose a smaller model.",
+        507,
+    )
+
+
+@contextmanager
+def needing_room(what: str) -> Generator[None]:
+    """For memory that no smaller batch would save."""
+    try:
+        yield
+    except RuntimeError as error:
+        if _is_out_of_memory(error):
+            raise _no_room(what) from None
+        raise
+
+
+def move(model: torch.nn.Module, device: torch.device) -> None:
+    if device.type != "cpu":
+        gc.collect()  # a model that was dropped keeps its memory until its cycles are found
+    with needing_room("the model"):
+        model.to(device)
 
 
 class Halving:
@@ -81,10 +117,6 @@ class Halving:
                 if not _is_out_of_memory(error):
                     raise
                 if self.size == 1:
-                    raise Problem(
-                        "The GPU has too little free memory for a single text.",
-                        "Try later, raise NUCLEATE_GPU_GIGABYTES, or choose a smaller model.",
-                        507,
-                    ) from None
+                    raise _no_room("a single text") from None
             self.size //= 2
             torch.cuda.empty_cache()  # outside the handler, whose traceback holds the tensors

@@ -11,7 +11,7 @@ from sentence_transformers import SentenceTransformer
 
 from nucleate.encoders.card import Card
 from nucleate.encoders.choice import Hardware
-from nucleate.encoders.devices import Halving, claim
+from nucleate.encoders.devices import Halving, claim, move
 from nucleate.methods.arrays import Floats
 from nucleate.problems import Refused, quoted
 
@@ -26,7 +26,7 @@ class ReferenceEngine:
         try:
             self.model: Any = SentenceTransformer(
                 str(folder),
-                device=str(device),
+                device="cpu",
                 trust_remote_code=False,
                 local_files_only=True,
                 model_kwargs={"use_safetensors": True, "dtype": torch.float32},
@@ -37,6 +37,7 @@ class ReferenceEngine:
                 "Choose a sentence-transformers model with safetensors weights and no code of its "
                 "own, which Nucleate never runs.",
             ) from None
+        move(self.model, device)
         self.encoder = encoder
 
     def encode(self, texts: Sequence[str]) -> Floats:
