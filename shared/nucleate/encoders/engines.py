@@ -20,6 +20,7 @@ from nucleate.problems import Problem
 lazy from nucleate.encoders.accelerated import AcceleratedEngine
 lazy from nucleate.encoders.conversion import convert
 lazy from nucleate.encoders.devices import claim, has_quick_int8
+lazy from nucleate.encoders.packing import can_pack
 lazy from nucleate.encoders.quantization import quantize
 lazy from nucleate.encoders.reference import ReferenceEngine
 
@@ -74,14 +75,18 @@ def load_engine(
 def _on_gpu(load: Callable[[], ReferenceEngine], precision: Precision | None) -> Loaded:
     reference = load()
     card, expected, notes = reference.card(), reference.encode(PROBES), list[str]()
-    for own in _from(precision or "half"):
+    ways = [(own, False) for own in _from(precision or "half")]
+    if precision != "full" and can_pack(reference.model):
+        ways.insert(0, ("half", True))
+    for own, is_packed in ways:
         try:
-            engine = AcceleratedEngine(reference.model, card, own == "full")
+            engine = AcceleratedEngine(reference.model, card, own == "full", is_packed)
             _check(engine, expected, own)
             return Loaded(engine, card, _report("torch", own, notes))
         except (RuntimeError, KeyError, TypeError) as error:  # the last two: it needs more inputs
-            notes.append(_passed_over(own, error))
-            reference = load()  # halving has rounded the weights
+            notes.append(_passed_over(own, error, "unpadded" if is_packed else "tuned"))
+        engine = reference = None  # type: ignore[assignment]  # the GPU may not hold two models
+        reference = load()  # halving has rounded the weights
     return Loaded(reference, card, _report("torch", "full", notes))
 
 
@@ -123,9 +128,9 @@ def _check(engine: Engine, expected: Floats, precision: Precision) -> None:
         raise Unfit(f"it gives other vectors (cosine {cosine:.4f}).")
 
 
-def _passed_over(precision: Precision, error: Exception) -> str:
+def _passed_over(precision: Precision, error: Exception, path: str = "tuned") -> str:
     return (
-        f"The tuned path in {precision} precision is passed over for a slower one: {_gist(error)}"
+        f"The {path} path in {precision} precision is passed over for a slower one: {_gist(error)}"
     )
 
 
