@@ -1,7 +1,8 @@
 """Embed a corpus a chunk at a time, on as many workers as are free."""
 
 import logging
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
@@ -28,9 +29,16 @@ from nucleate.tasks.payloads import (
 
 CHUNK_BYTES = 600_000  # a few seconds on a laptop
 FIRST_CHUNK_BYTES = 200_000
+MOST_CHUNK_BYTES, CHUNK_SECONDS = 6_000_000, 1.0
 LARGE_BYTES = 5_000_000  # from which a corpus gets early features before any study asks
 GROWTH = 4  # of the vectors, from one early feature set to the next
 log = logging.getLogger(__name__)
+
+
+def next_chunk_bytes(size: int, seconds: float) -> int:
+    """Chunks grow while they take less than a second, or a GPU would mostly wait for the store."""
+    growth = CHUNK_SECONDS / max(seconds, CHUNK_SECONDS / 2)
+    return min(MOST_CHUNK_BYTES, max(CHUNK_BYTES, int(size * growth)))
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,7 @@ class Embedder:
     store: Store
     child: Child
     encoders: Encoders
+    chunk_bytes: dict[str, int] = field(default_factory=dict)  # by corpus, on this worker
 
     def lead(self, job: EmbedCorpus, run: Run) -> None:
         while self._embed_next(job.subject, run.job.id, run):
@@ -107,14 +116,17 @@ class Embedder:
 
     def _reserve(self, tx: Connection, corpus: Corpus, order: Rows, run: Run) -> Rows:
         documents = open_documents(tx, self.store.folder, corpus)
-        rows = within(order, documents, CHUNK_BYTES if corpus.embedded else FIRST_CHUNK_BYTES)
+        size = self.chunk_bytes.get(corpus.id, CHUNK_BYTES)
+        rows = within(order, documents, size if corpus.embedded else FIRST_CHUNK_BYTES)
         run.reserve(tx, rows.tolist() or None)
         return rows
 
     def _embed(self, corpus: Corpus, rows: Rows, run: Run) -> None:
         with self.store.database.read() as tx:
             texts = open_documents(tx, self.store.folder, corpus).texts.gather(rows)
+        size, start = int(texts.str.len_bytes().sum()), time.monotonic()
         vectors = self.child.call(self.encoders.embed, corpus.encoding(), texts.to_list())
+        self.chunk_bytes[corpus.id] = next_chunk_bytes(size, time.monotonic() - start)
         report = self.child.call(self.encoders.engine, corpus.encoding())
         if report.engine_note and report.engine_note != corpus.engine_note:
             log.warning("Corpus %s: %s", corpus.id, report.engine_note)
