@@ -63,3 +63,18 @@ def test_a_gpu_that_refuses_packed_texts_gets_padded_ones_in_half_precision(tmp_
     is_packed, report = checked(tiny(tmp_path, "bert"))
     assert (is_packed, report.precision) == (False, "half")
     assert "No kernel for this head size" in report.engine_note
+
+
+def test_memory_that_runs_out_midway_halves_the_batch_and_loses_no_text(tmp_path, monkeypatch):
+    def cramped(query, *others, scale):
+        if len(query) > 70:
+            raise torch.OutOfMemoryError
+        return attend(query, *others, scale=scale)
+
+    engine, *_ = engines.load_engine("", tiny(tmp_path, "bert"), "", None, Hardware(tmp_path))
+    texts = ["x" * 400, *TEXTS * 3]
+    expected = engine.encode(texts)
+    monkeypatch.setattr("nucleate.encoders.batching.PACKED_SLICE", 400)
+    monkeypatch.setattr(packing.varlen, "varlen_attn", cramped)
+    assert engine.encode(texts) == pytest.approx(expected, abs=1e-2)
+    assert engine.tokens.size == 64
