@@ -66,7 +66,7 @@ def matrix_rate():
 @click.argument("peers", nargs=-1)
 def main(corpora, peers):
     folder, revision = locate(ENGLISH, None)
-    encoder, rate = load_encoder(ENGLISH, revision, Hardware(CACHE)), matrix_rate()
+    encoder, rate = load_encoder(ENGLISH, revision, None, Hardware(CACHE)), matrix_rate()
     pythons = dict(peer.split("=") for peer in peers)
     row("Texts", "Nucleate (s)", *pythons, f"Share of {rate / 1e9:.0f} GFLOPS")
     for name, count in [("bbc_news", 250), ("goemotions", 3_000)]:
