@@ -1,6 +1,7 @@
 """Each concept's rounds, bands and advice."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,12 @@ from sqlalchemy import select
 from nucleate.classifiers.interface import TrainingData
 from nucleate.classifiers.ridge import Ridge
 from nucleate.labels.log import counting
+from nucleate.labels.views import all_entries
 from nucleate.methods.arrays import Floats, Rows
 from nucleate.methods.band_shapes import read_bands
 from nucleate.methods.intervals import wilson
 from nucleate.methods.stopping import Signs, advise, early_labels
 from nucleate.methods.strata import movement
-from nucleate.models.records import Scored
 from nucleate.reports.diagnostics import BandShare, Check, ConceptDiagnostics, Diagnostics, Round
 from nucleate.snapshots.study import Snapshot
 from nucleate.store.tables import batch_items, batches
@@ -23,18 +24,22 @@ from nucleate.validation.record import all_validations
 from nucleate.validation.returns import Returns
 
 
-def diagnose(
-    snapshot: Snapshot, data: TrainingData, scored: Scored, nuclei: Mapping[int, Floats]
-) -> Diagnostics:
-    """Rounds are told with today's labels, so what was undone or corrected leaves no trace."""
+def diagnose(snapshot: Snapshot, data: TrainingData, nuclei: Mapping[int, Floats]) -> Diagnostics:
+    """Rounds are told with today's labels, so what was undone or corrected leaves no trace.
+
+    The advice is about the labels, so it comes from the default learner whatever the classifier.
+    """
     study, (joined, in_round) = snapshot.study, _joined(snapshot)
     is_early = early_labels(data.targets, joined)
-    early = Ridge().fit(replace(data, targets=np.where(is_early, data.targets, np.nan)))
-    probabilities, latest = scored.model.predict(scored.logits, study.exclusive)
-    early_model = early.model.leaning(study.method.recall_weight)
-    predicted = np.stack([early_model.predict(early.logits, study.exclusive)[1], latest])
+    of_early = replace(data, targets=np.where(is_early, data.targets, np.nan))
+    with ThreadPoolExecutor() as threads:
+        fits = list(threads.map(Ridge().fit_held_out, [of_early, data]))
+    (_, early), (probabilities, latest) = (
+        one.model.leaning(study.method.recall_weight).predict(one.logits, study.exclusive)
+        for one in fits
+    )
+    predicted, held_out = np.stack([early, latest]), fits[-1].held_out
     unread = data.has_text[:, None] & np.isnan(snapshot.training.spread(data.originals))
-    held_out = Ridge().fit_held_out(data).held_out
     tx, returns, items = snapshot.tx, None, []
     for validation in all_validations(tx, study)[-1:]:
         returns = Returns(tx, study, snapshot.documents, snapshot.folder, validation.id)
@@ -65,7 +70,7 @@ def _joined(snapshot: Snapshot) -> tuple[Rows, Rows]:
     """
     tx, study, training = snapshot.tx, snapshot.study, snapshot.training
     pasted = dict(counting(tx, study, "example", "number", of_examples=True).reverse().rows())
-    log = counting(tx, study, "row", "number", "batch_id", validation_id=None)
+    log = all_entries(tx, study, None)
     distinct, first = np.unique(
         snapshot.documents.originals[log["row"].to_numpy()], return_index=True
     )

@@ -88,17 +88,15 @@ class SamplingService:
     def diagnose(self, job: Diagnose, run: Run) -> None:
         with study_snapshot(self.store, job.subject) as snapshot:
             snapshot.need_an_example()
-            data = snapshot.need_training_data(features := snapshot.need_features())
-            scored = snapshot.need_model(features, Ridge())  # the advice is about the labels
+            data = snapshot.need_training_data(snapshot.need_features())
             nuclei = {
                 k: snapshot.need_nucleus(k)
                 for k in snapshot.study.active
                 if 1 in data.targets[:, k]
             }
-            result = asdict(diagnose(snapshot, data, scored, nuclei))
+            result = asdict(diagnose(snapshot, data, nuclei))
             result["inputs"] = inputs_of(snapshot.study, snapshot.corpus)
         with run.commit() as tx:
-            record_model(tx, snapshot.study, scored)
             run.done(tx, f"{snapshot.study.url}/diagnostics", result)
 
     def fit_model(self, job: FitModel, run: Run) -> None:

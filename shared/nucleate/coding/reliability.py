@@ -6,9 +6,8 @@ import polars as pl
 from sqlalchemy import Connection, select
 
 from nucleate.coding.second_coding import random_part
-from nucleate.labels.log import counting
-from nucleate.labels.views import first_answers
-from nucleate.labels.votes import VOTE_COLUMNS, answer
+from nucleate.labels.views import all_entries, first_answers
+from nucleate.labels.votes import answer
 from nucleate.methods.agreement import agreement, with_the_rest
 from nucleate.methods.intervals import Interval
 from nucleate.problems import Missing
@@ -67,8 +66,7 @@ def reliability(
     if tx.scalar(select(validations.c.double_coding).filter_by(id=validation_id)):
         is_wanted &= pl.col("row").is_in(random_part(tx, study, str(validation_id)))
         sample += " Only those chosen at random for a second coder."
-    more = "batch_id", "seconds"
-    log = counting(tx, study, *VOTE_COLUMNS, *more, validation_id=validation_id).filter(is_wanted)
+    log = all_entries(tx, study, validation_id).filter(is_wanted)
     items = [_of_concept(study.names[k], first_answers(log, study, k)) for k in study.active]
     return Reliability(f"{sample} Each coder's first answer under the present definition.", items)
 

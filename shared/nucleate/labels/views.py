@@ -1,7 +1,8 @@
 """What the log says now. A view of the training log never has a validation's labels."""
 
+from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,18 +16,19 @@ from nucleate.store.tables import assignments, batches, validations
 from nucleate.studies.study import Study
 
 MAX_NEW = 5_000  # entries, beyond which the whole log is read anew
+is_of_batch = is_decision | pl.col("batch_id").is_not_null()
 
 
 class _Known(NamedTuple):
-    """Labels as of an entry of the log. Its time tells it from one that was rolled back."""
+    """A view as of an entry of the log. Its time tells it from one that was rolled back."""
 
     number: int
     created_at: datetime
-    labels: pl.DataFrame
+    table: pl.DataFrame
 
 
 @lru_cache(maxsize=64)
-def _known(study_id: str, codebook_version: int, validation_id: str | None) -> list[_Known]:
+def _known(study_id: str, codebook_version: int, *view: str | None) -> list[_Known]:
     """A place for the latest that this process has worked out."""
     return []
 
@@ -37,26 +39,40 @@ def all_logs(tx: Connection, study: Study) -> list[str | None]:
     return [*tx.scalars(own.order_by(validations.c.number.desc())), None]
 
 
-def current_labels(tx: Connection, study: Study, validation_id: str | None = None) -> pl.DataFrame:
-    """Of documents: row, concept, answer, the votes (yes, no, unsure), adjudicated and meaning.
-
-    The log only grows, so only the documents with new entries are read again.
-    """
-    place = _known(study.id, study.codebook_version, validation_id)
+def _followed(
+    tx: Connection, study: Study, read: Callable[..., pl.DataFrame], order: str, *view: str | None
+) -> pl.DataFrame:
+    """The log only grows, so only the documents with new entries are `read` again."""
+    place = _known(study.id, study.codebook_version, *view)
     known = next((one for one in place if 0 <= study.log_length - one.number < MAX_NEW), None)
     span = range(known.number if known else study.log_length, study.log_length + 1)
     log = history(tx, study, "row", "kind", "created_at", number=span)
     changes_team = log["kind"][1:].is_in(["exclusion", "inclusion"]).any()
     if not known or changes_team or log["created_at"][0] != known.created_at:
-        labels = aggregate(coders_answers(tx, study, validation_id))
+        table = read()
     elif rows := set(log["row"][1:].drop_nulls()):
-        fresh = aggregate(coders_answers(tx, study, validation_id, row=rows))
-        labels = known.labels.filter(~pl.col("row").is_in(rows)).merge_sorted(fresh, "row")
+        table = known.table.filter(~pl.col("row").is_in(rows)).merge_sorted(read(row=rows), order)
     else:
-        labels = known.labels
+        table = known.table
     if len(log) and all(one.number <= study.log_length for one in place):
-        place[:] = [_Known(study.log_length, log["created_at"][-1], labels)]
-    return labels
+        place[:] = [_Known(study.log_length, log["created_at"][-1], table)]
+    return table
+
+
+def current_labels(tx: Connection, study: Study, validation_id: str | None = None) -> pl.DataFrame:
+    """Of documents: row, concept, answer, the votes (yes, no, unsure), adjudicated and meaning."""
+
+    def read(**values: Any) -> pl.DataFrame:
+        return aggregate(coders_answers(tx, study, validation_id, **values))
+
+    return _followed(tx, study, read, "row", "labels", validation_id)
+
+
+def all_entries(tx: Connection, study: Study, validation_id: str | None) -> pl.DataFrame:
+    """All that count on documents: their votes' columns, their batch and their seconds."""
+    columns = *VOTE_COLUMNS, "batch_id", "seconds"
+    read = partial(counting, tx, study, *columns, validation_id=validation_id)
+    return _followed(tx, study, read, "number", "entries", validation_id)
 
 
 def example_labels(tx: Connection, study: Study) -> pl.DataFrame:
@@ -76,15 +92,14 @@ def coders_answers(
     columns = dict.fromkeys([*VOTE_COLUMNS, "batch_id", *more])
     entries = counting(tx, study, *columns, validation_id=validation_id, **values)
     if validation_id and (rows := rechecked_rows(tx, validation_id) & set(entries["row"])):
-        entries = pl.concat([batch_entries(tx, study, *more, row=rows), entries]).sort("number")
+        trained = counting(tx, study, *columns, validation_id=None, row=rows).filter(is_of_batch)
+        entries = pl.concat([trained, entries]).sort("number")
     return latest_votes(entries, study)
 
 
-def batch_entries(tx: Connection, study: Study, *more: str, **values: Any) -> pl.DataFrame:
+def batch_entries(tx: Connection, study: Study) -> pl.DataFrame:
     """The training answers that were given in batches, and the adjudications."""
-    columns = dict.fromkeys([*VOTE_COLUMNS, "batch_id", *more])
-    entries = counting(tx, study, *columns, validation_id=None, **values)
-    return entries.filter(is_decision | pl.col("batch_id").is_not_null())
+    return all_entries(tx, study, None).filter(is_of_batch)
 
 
 def rechecked_rows(tx: Connection, validation_id: str) -> set[int]:

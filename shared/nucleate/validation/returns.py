@@ -14,9 +14,14 @@ from sqlalchemy import Connection
 from nucleate.coding.second_coding import random_part
 from nucleate.files.units import PARENT
 from nucleate.labels.judgements import judgements, known_labels
-from nucleate.labels.log import counting
-from nucleate.labels.views import as_targets, batch_entries, current_labels, rechecked_rows
-from nucleate.labels.votes import VOTE_COLUMNS, answer, is_decision
+from nucleate.labels.views import (
+    all_entries,
+    as_targets,
+    batch_entries,
+    current_labels,
+    rechecked_rows,
+)
+from nucleate.labels.votes import answer, is_decision
 from nucleate.methods.arrays import Floats, Mask, Rows
 from nucleate.methods.estimates import Observed
 from nucleate.methods.second_phase import SecondPhase
@@ -73,10 +78,11 @@ class Returns:
         if frozen.covered is not None:
             self.counted = self.counted & frozen.covered
         self.concepts = [k for k in study.active if k < frozen.predicted.shape[1]]
-        own = counting(tx, study, *VOTE_COLUMNS, "batch_id", validation_id=record.id)
+        own = all_entries(tx, study, record.id)
         training, rechecked = batch_entries(tx, study), rechecked_rows(tx, record.id)
         self._chosen = {*rechecked, *random_part(tx, study, record.id)}
-        both = pl.concat([training, own.filter(pl.col("row").is_in(rechecked))]).sort("number")
+        is_rechecked = pl.col("row").is_in(rechecked)
+        both = pl.concat([training, own.filter(is_rechecked)]).sort("number")
         self.has_second_phase = (
             record.double_coding and frozen.known is not None and parents is None
         )
@@ -87,8 +93,9 @@ class Returns:
         self._trained, self._sampled, entries = {}, {}, [own]
         for k in self.concepts:
             version = record.meanings_version
-            answered = known_labels(training, study, k, version)["row"].implode()
-            trained = known_labels(both, study, k, version).filter(pl.col("row").is_in(answered))
+            answered = known_labels(training.filter(is_rechecked), study, k, version)["row"]
+            is_answered = ~is_rechecked | pl.col("row").is_in(answered.implode())
+            trained = known_labels(both, study, k, version).filter(is_answered)
             # While its label is disputed, a document counts by its first answer.
             trained = trained.filter(pl.col("row") < len(was_known), is_decided | is_first_decided)
             self._trained[k] = trained = trained.filter(was_known[trained["row"].to_numpy(), k])
