@@ -152,3 +152,20 @@ def test_a_validation_keeps_its_groups_when_their_column_is_recoded(api, news, v
     api.call("POST", f"{corpus}/metadata-imports", files=files, data={"replace": "true"})
     assert api.get(f"{validation}/groups") == before
     assert api.post(f"{validation}/trends", time="year", by="outlet")["reference"] == "0"
+
+
+def test_no_slope_comes_from_an_uncoded_sample_or_from_one_period(api, news, validate):
+    with_gaps = news.with_columns(gaps=pl.when(pl.col("author") > 3).then("outlet"))
+    train(api, study := api.study(api.corpus(with_gaps), CONCEPTS), news, 200)
+    uncoded = api.post(f"{study}/validations", size=100)
+    slopes = api.post(f"{study}/validations/{uncoded['id']}/trends", time="year")["slopes"]
+    assert [(one["change"], "no yes or no" in one["note"]) for one in slopes] == [(None, True)] * 2
+    validation = validate(study, news, 300, where={"year": 2001})
+    by_year, by_month = (
+        api.post(f"{validation}/trends", time="date", period=period) for period in ("year", "month")
+    )
+    assert [one["note"] for one in by_year["slopes"]] == [
+        "Its documents are all of one period."
+    ] * 2
+    assert all(one["change"] for one in by_month["slopes"])
+    assert api.get(f"{validation}/groups", by="gaps")["reference"] == "BBC"

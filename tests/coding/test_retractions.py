@@ -63,3 +63,23 @@ def test_a_decision_is_listed_and_is_no_coders_answer(api, study, documents):
     api.post(f"{study}/withdrawals", entries=decided["entries"])
     assert api.get(f"{study}/adjudications")["items"] == []
     assert ids_of(api.get(f"{study}/disputes")) == [id_]
+
+
+@pytest.mark.parametrize("overlap", [0, 1])
+def test_a_coder_who_left_gets_back_what_nobody_answered(api, study, documents, overlap):
+    one, other = team(api, study, documents, 2)
+    batch = api.post(f"{study}/batches", size=6, overlap=overlap)
+    for coder in (one, other):
+        coder.next(6)
+        coder.client.call("POST", f"{study}/assignments/release")
+    assert (one.work(), other.work()) == (6, 6 * overlap)
+    assert api.get(f"{study}/batches/{batch['id']}")["waiting"] == 0
+
+
+def test_a_lone_coder_gets_what_they_had_loaded_of_a_reopened_batch(api, study, documents):
+    [coder] = team(api, study, documents, 1)
+    batch = api.post(f"{study}/batches", size=3)
+    coder.next(3)
+    for change in ("release", "reopen"):
+        api.post(f"{study}/batches/{batch['id']}/{change}")
+    assert coder.work() == 3

@@ -122,7 +122,7 @@ class ValidationService:
                 size = size_for(width, widths, size, len(earlier) + MAX_ITEMS)
             if size == len(earlier):
                 raise Conflict(
-                    "The sample covers every document, and was already planned for that width.",
+                    "The sample is large enough for that already.",
                     "Ask for a smaller width, or reopen a batch that was released.",
                 )
             about = "validation", request.design, job.request, Sharing(coders=request.coders)

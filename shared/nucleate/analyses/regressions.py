@@ -65,6 +65,11 @@ def regression(scope: Scope, request: NewRegression) -> RegressionResult:
             )
         if wave.returned(wave.concept(concept)).unsure:
             notes.append("The regression leaves unsure and disputed answers out.")
+    if any(wave.has_second_phase for wave in scope.waves):
+        notes.append(
+            "With second coding, the coded documents that it counts are those that were judged "
+            "twice. They are weighted to stand for the others."
+        )
     model: dict[str, Any] = {
         "family": request.family,
         "concept": concept,
@@ -128,7 +133,10 @@ def _check_terms(
     formula: Formula, levels: dict[str, list[str]], outcome: Floats | None, family: Family
 ) -> None:
     if formula.outcome in levels:
-        raise Refused(f"{quoted(formula.outcome)} is not a column of numbers.", "Recode it.")
+        raise Refused(
+            f"{quoted(formula.outcome)} is not a column of numbers.",
+            "Add metadata that has it as 0 and 1.",
+        )
     if family == "logit" and outcome is not None and np.nansum(np.abs(outcome * (1 - outcome))):
         raise Refused(
             f"A logit needs 0 and 1, and {quoted(formula.outcome)} has other numbers.",

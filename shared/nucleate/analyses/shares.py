@@ -8,7 +8,7 @@ from nucleate.analyses.requests import NewComparison, NewOverlaps, NewTable, New
 from nucleate.analyses.scope import Scope
 from nucleate.methods.analyses import COLUMN, ROW, TIME, Cell, Change, Overlap, Slope
 from nucleate.problems import Refused
-from nucleate.validation.groups import NO_VALUE, Groups, position_of
+from nucleate.validation.groups import NO_VALUE, Groups
 
 MAX_CELLS, MAX_OVERLAPPING, FEW = 1_000, 12, 10
 
@@ -65,7 +65,7 @@ def trend(scope: Scope, request: NewTrend) -> Trend:
         times, period = scope.years(name), request.period or "year"
     rows, columns = scope.groups(request.by), scope.groups(name, period)
     found = _table(scope, request, request.by or "", name, rows, columns)
-    given = {ROW: rows.numbers.astype(float), TIME: times}
+    given = {ROW: rows.numbers.astype(float), COLUMN: columns.numbers.astype(float), TIME: times}
     slopes = scope.compute("slopes", scope.concepts(request.concepts), given, rows=rows.names)
     dated = scope.counted & ~np.isnan(times)
     sums, counts = (np.bincount(columns.numbers[dated], own) for own in (times[dated], None))
@@ -89,7 +89,7 @@ def _table(
             f"That makes {cells:,} cells, and {MAX_CELLS:,} are the most.",
             "Name fewer concepts, merge values, or take a longer period.",
         )
-    base = 0 if request.reference is None else position_of(request.reference, rows.names)
+    base = rows.reference(request.reference)
     given = {ROW: rows.numbers.astype(float), COLUMN: columns.numbers.astype(float)}
     options = {"rows": rows.names, "across": columns.names, "reference": base}
     items, notes = scope.compute("table", concepts, given, **options), list(scope.notes)

@@ -159,7 +159,7 @@ def _free_for(coder: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
 
 
 def is_new_to(study: Study, coder: str) -> ColumnElement[bool]:
-    """Nobody gets an item twice, but in a new validation, as a second look, or after an undo."""
+    """Nobody answers an item twice, but in a new validation, as a second look, or after an undo."""
     return _is_new_to(study.id, study.asked_since, coder)
 
 
@@ -169,7 +169,7 @@ def _is_new_to(study_id: str, asked_since: int, coder: str) -> ColumnElement[boo
     had = exists().where(
         other.batch_id == slot.batch_id,
         other.row == slot.row,
-        other.state != "outdated",
+        other.state.not_in(["outdated", "void"]),
         other.coder == coder,
         other.id != slot.id,
         (other.second_look == slot.second_look) | (other.state == "out"),

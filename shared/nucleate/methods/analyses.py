@@ -91,8 +91,13 @@ def slopes(concepts: Concepts, columns: Columns, rows: list[str]) -> list[Slope]
     for concept, waves in concepts.items():
         line, observed = Regression("linear", concept, concept, [[f"({TIME})"]], {}), pooled(waves)
         for k, row in enumerate(rows):
-            times = {f"({TIME})": np.where(columns[ROW] == k, columns[TIME], np.nan)}
+            own = observed.counted & (columns[ROW] == k) & ~np.isnan(columns[TIME])
             try:
+                if len(np.unique(columns[COLUMN][own])) < 2:
+                    raise Unfit("Its documents are all of one period.")
+                if observed.prevalence(own).estimate is None:
+                    raise Unfit("Much of its sample has no yes or no yet.")
+                times = {f"({TIME})": np.where(own, columns[TIME], np.nan)}
                 one = line.fit(observed, times).items[1]
                 found.append(
                     Slope(concept, row, Interval(one.estimate, one.lower, one.upper), None)

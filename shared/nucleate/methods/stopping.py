@@ -106,9 +106,8 @@ def advise(signs: Signs) -> Advice:
     else:
         misses_most = signs.expected_unfound > MAX_UNFOUND
         unfound = (
-            f"The model expects to leave {'over' if misses_most else 'under'} half of the "
-            "positives "
-            "unfound. Only a validation can measure that."
+            f"The model expects to {'miss' if misses_most else 'find'} most of the positives. "
+            "Only a validation can measure that."
         )
     is_steady, is_stable = signs.overlap >= STEADY_PREDICTIONS, signs.movement <= STEADY_CENTROID
     reasons = [

@@ -25,6 +25,12 @@ class Groups:
     names: list[str]
     numbers: Rows
 
+    def reference(self, name: str | None) -> int:
+        """The named group's position, or else that of the first with a value."""
+        if name is None:
+            return int(self.names[0] == NO_VALUE and len(self.names) > 1)
+        return position_of(name, self.names)
+
 
 def groups_of(
     documents: Documents,

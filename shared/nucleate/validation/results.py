@@ -12,7 +12,7 @@ from nucleate.methods.arrays import Mask, Rows
 from nucleate.methods.estimates import GroupShare, Observed
 from nucleate.methods.intervals import Interval
 from nucleate.problems import Refused, counted
-from nucleate.validation.groups import groups_of, position_of
+from nucleate.validation.groups import groups_of
 from nucleate.validation.requests import Period
 from nucleate.validation.returns import Returned, Returns
 
@@ -147,8 +147,8 @@ def _judgement(returns: Returns, r: Returned) -> str:
     if not returns.has_second_phase:
         return f"{basis} {second}, and the rest count as one coder gave them."
     if r.second_waiting:
-        return f"{basis} {second}; {r.second_waiting:,} that are to get one still rest on one."
-    return f"{basis} {second}, and the changes that it made correct the rest."
+        return f"{basis} {second}, and {r.second_waiting:,} more are waiting for one."
+    return f"{basis} {second}, and what that changed is used to correct the others."
 
 
 def notes_on(returns: Returns, is_alone: bool = True) -> list[str]:
@@ -191,7 +191,7 @@ def group_estimates(
     groups = (
         returns.groups if is_planned else groups_of(returns.documents, returns.counted, by, period)
     )
-    base = 0 if reference is None else position_of(reference, groups.names)
+    base = groups.reference(reference)
     items = [
         GroupEstimate(**vars(share), concept=returns.study.names[k], group=groups.names[group])
         for k in returns.concepts
