@@ -62,7 +62,8 @@ def test_texts_are_passed_on_and_a_coder_is_excluded_and_taken_off(api, study, d
     press(own, "Take off the team")
     answer_dialog(page, "Take off the team")
     says(own, "1 answered · not on the team")
-    assert leaving.client.get("/v1/me/studies")["items"] == []
+    left = leaving.client.get("/v1/me/studies")["items"]
+    assert not any(study.endswith(one["study_id"]) for one in left)
 
     fill(
         page,
@@ -105,7 +106,7 @@ def test_a_lead_who_has_not_coded_is_the_second_to_their_one_coder(api, corpus, 
     fill(page, {"Texts to code": 30, "Second judgement": way})
     press(page, "Freeze the model and draw the sample")
     answer_dialog(page, "Draw the sample")
-    says(page, "open to you")
+    says(page, "Code them myself")
     [validation] = api.get(f"{study}/validations")["items"]
     assert (validation["double_coding"], validation["second_look"]) == (True, False)
 

@@ -69,10 +69,6 @@ def test_references_become_a_study_of_their_sentences(api, visit):
     press(page, "Study their sentences")
     says(page, "18 sentences. The first is")
     press(page, "Create the study")
-    go(page, "Team")
-    fill(page, {"Show each sentence within its whole text": True})
-    press(page, "Save")
-    says(page, "Saved.")
     go(page, "Coding")
     press(page, "Draw a batch")
     page.get_by_role("link", name="Code them myself").press("Enter")
@@ -81,19 +77,26 @@ def test_references_become_a_study_of_their_sentences(api, visit):
 
 
 def test_texts_and_metadata_are_added_and_all_is_renamed_and_deleted(api, visit):
-    corpus = api.corpus(planted(60))
+    corpus = api.corpus()
+    api.upload(corpus, planted(60).rename({"id": "key"}), id_column="key", vector_column="vector")
+    wave = planted(25, seed=1).rename({"id": "Key"}).write_ndjson()
     study = api.study(corpus, CONCEPTS)
     page = visit(study, "texts")
-    choose(page, "A file of further texts", "wave.jsonl", planted(25, seed=1).write_ndjson())
+    choose(page, "A file of further texts", "wave.jsonl", wave)
     adding = card(page, "Add texts")
-    fill(adding, {"text": True, "vector": False})
+    fill(adding, {"Which column identifies a text?": "None: number the rows"})
+    press(adding, "Import")
+    answer_dialog(page, "Cancel")
+    unfold(adding, "More choices")
+    fill(adding, {"Which column identifies a text?": "Key", "Column of vectors": "None"})
     press(adding, "Import")
     expect(page.get_by_role("alert")).to_contain_text("“Column of vectors”")
-    unfold(adding, "More choices")
-    fill(adding, {"Column of vectors": "vector"})
+    choose(page, "A file of further texts", "wave.jsonl", wave)
+    expect(adding.get_by_label("Column of vectors")).to_have_value("vector")
     press(adding, "Import")
     says(page, "25 texts added.")
     expect(rows(page, "Files")).to_have_count(2)
+    assert api.table(f"{corpus}/documents")["id"][-1] == "1-00024"
 
     choose(
         page,
@@ -102,7 +105,7 @@ def test_texts_and_metadata_are_added_and_all_is_renamed_and_deleted(api, visit)
         "year;era\n2000;early\n2001;early\n2002;late\n2003;late\n",
     )
     press(page, "Preview")
-    says(page, "The file matches 85 texts")
+    says(page, "The file matches 85 of your 85 texts")
     assert "era" not in api.get(corpus)["columns"]
     press(page, "Add these columns")
     says(page, "The columns are added.")

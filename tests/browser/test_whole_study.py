@@ -186,7 +186,7 @@ def test_a_lead_and_two_coders_run_a_whole_study(open_page, public_corpus, tmp_p
         assert len(
             pl.read_excel(saved(lead, "Download: Classified texts"), engine="openpyxl")
         ) == len(bills)
-        assert b"changes that it made correct the rest" in saved(lead, "Download: Report")
+        assert b"is used to correct the others" in saved(lead, "Download: Report")
         lead.get_by_role("link", name="Nucleate").press("Enter")
         says(lead, "Your texts")
         inspect(lead, "home")

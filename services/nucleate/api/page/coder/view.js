@@ -54,7 +54,7 @@ export function CoderView({ id, me }) {
     <${Status} desk=${desk} />
     <${Problem} error=${desk.problem} follows />
     <${Refused} outbox=${desk.outbox} />
-    ${desk.codebook ? content : !desk.problem && !desk.unreachable && html`<${Waiting} />`}`;
+    ${desk.codebook ? desk.problem?.status !== 404 && content : !desk.problem && !desk.unreachable && html`<${Waiting} />`}`;
 }
 
 function saving({ outbox: { waiting, refused, obstacle }, unreachable }) {

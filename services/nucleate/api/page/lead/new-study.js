@@ -57,7 +57,8 @@ function Concepts({ corpus }) {
     const nameless = draft.concepts.findIndex((one) => !one.name.trim() && one.definition.trim());
     if (nameless >= 0) throw new Error(`Concept ${nameless + 1} needs a name.`);
     const concepts = draft.concepts.filter((one) => one.name.trim());
-    const study = { ...draft, concepts, corpus_id: corpus.id, team: { coders: [] } };
+    const team = { coders: [], context: Boolean(corpus.parent_id) };
+    const study = { ...draft, concepts, corpus_id: corpus.id, team };
     const { id } = await post("/v1/studies", study);
     keep(undefined);
     location.hash = `#/study/${id}/examples`;

@@ -79,14 +79,25 @@ const ESTIMATES = [
   ["that is spread `by` one of the columns", "with one of the columns under “Compare groups by”"],
   ["leave those out with drop_missing", "tick “Leave out texts that lack a value”"],
   ["Leave out `unit`.", "Untick “Sample whole documents”."],
+  ["Use the family linear.", "Choose “Linear” under “Kind”."],
+  ["The family linear can fit it.", "The “Linear” kind can fit it."],
+  [
+    "a smaller width, or reopen a batch that was released",
+    "a smaller margin, or reopen a batch that was given up",
+  ],
+  ["holds the units of this corpus", "holds the sentences or paragraphs of these texts"],
   ["Name a column with `by`.", "Choose a column."],
   ["; leave out by", "; choose “No groups”"],
 ];
 
 export const REWORDINGS = [...FILES, ...STUDIES, ...ESTIMATES];
 
+const GONE = /^There is no (study|corpus) "/;
+
 export const inPageWords = (message) =>
-  REWORDINGS.reduce((words, [from, to]) => words.replace(from, to), message);
+  GONE.test(message)
+    ? "This is not there any more. It may have been deleted."
+    : REWORDINGS.reduce((words, [from, to]) => words.replace(from, to), message);
 
 // A value that the service refuses is named by the label of its control.
 export function withLabels(message, form) {

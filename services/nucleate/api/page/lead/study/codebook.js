@@ -54,7 +54,7 @@ export function Codebook({ path, study }) {
     </li>`;
   }
   return html`
-    <${Card} title="Concepts" about="Coders see each change at once, and every label records the version that its coder saw.">
+    <${Card} title="Concepts" about="Coders get each change with their next text, and every label records the version that its coder saw.">
       <ul class="list" aria-label="Concepts">${study.concepts.map(row)}</ul>
       <${FormButton} label="Add a concept" verb="Add" kind="main" action=${(values) => revise({ add: [Object.fromEntries(values)] })}>
         <${Field} label="Name" name="name" required maxlength="200" grow />

@@ -21,7 +21,7 @@ export function Coding(context) {
     const own = html`<a class="button main" href="#/code/${study.id}">Code them myself</a>`;
     return html`
       <${Card} title="Batches" about=${!batches.length && "Small batches, coded in turn, teach the model most."}>
-        ${progress.yours > 0 && html`<div class="row">${own} ${count(progress.yours, "text")} open to you.</div>`}
+        ${progress.yours > 0 && html`<p>${own}</p>`}
         <${Batches} path=${path} batches=${batches.toReversed()} />
       <//>
       <${Card} title="Draw the next"><${Drawing} ...${context} team=${team} /><//>
@@ -41,6 +41,7 @@ function Batches({ path, batches }) {
     if (!waiting) return "Done";
     return html`${count(waiting, "answer")} to go. <${Button} kind="plain" action=${giveUp}>Give up the rest<//>`;
   }
+  // A validation's second coding also answers training texts, which are not of its size.
   function row(batch) {
     const kind = batch.validation_id
       ? "Validation"
@@ -48,7 +49,7 @@ function Batches({ path, batches }) {
     return [
       `Batch ${batch.number}`,
       [kind, whereInWords(batch.request.where)].filter(Boolean).join(": "),
-      `${number(batch.answered)} of ${number(batch.size)}`,
+      `${number(Math.min(batch.answered, batch.size))} of ${number(batch.size)}`,
       state(batch),
     ];
   }

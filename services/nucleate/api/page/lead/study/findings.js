@@ -16,12 +16,13 @@ import { OfValidation, optionsOf } from "./parts/validations.js";
 // values make, and a component for its `Numbers`. `lacks` says why it cannot be made.
 const KINDS = { trend, table, regression, overlaps, comparison };
 
-export function Findings({ path, href, corpus, concepts }) {
+export function Findings({ path, href, study, corpus, concepts }) {
   const [name, bound] = useChoice("trend");
   const kind = KINDS[name];
   function content(validation, all) {
     const others = all.filter((one) => one !== validation);
-    const given = { columns: corpus.columns, concepts, others };
+    const exclusive = study.exclusive && !validation.request.unit;
+    const given = { columns: corpus.columns, concepts, exclusive, others };
     async function run(values, report) {
       const request = {
         ...kind.request(values),

@@ -58,7 +58,10 @@ const VIEWS = Object.assign({}, ...Object.values(GROUPS));
 
 async function stateOf(path) {
   const [study, progress] = await Promise.all([get(path), get(`${path}/progress`)]);
-  return { study, progress, corpus: await get(`/v1/corpora/${study.corpus_id}`) };
+  const corpus = await get(`/v1/corpora/${study.corpus_id}`);
+  // These only say where a sentence stands in its text.
+  const isOwn = (name) => !(corpus.parent_id && ["parent_id", "parent_offset"].includes(name));
+  return { study, progress, corpus: { ...corpus, columns: corpus.columns.filter(isOwn) } };
 }
 
 // Every view gets the study, its corpus and its progress, which follow the service by themselves.

@@ -36,7 +36,7 @@ export function Labels(context) {
       <//>
       <${Paged} path=${withQuery(`${path}/labelled-texts`, query)} size=${10}>${page}<//>
     <//>
-    <${LabelImports} path=${path} me=${context.me} />`;
+    <${LabelImports} ...${context} />`;
 }
 
 function Labelled({ path, study, concepts, one }) {

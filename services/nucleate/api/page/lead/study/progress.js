@@ -64,7 +64,7 @@ function Concept({ path, href, advises, concept, advice, rounds, bands, reading,
       rounds.length > 1 &&
       html`<div class="halves">
       <${LineChart} title="Examples found" points=${series("positives")} />
-      <${LineChart} title="Movement of the centroid" points=${series("movement")} />
+      <${LineChart} title="Centroid's move in a round" points=${series("movement")} />
     </div>`
     }
     ${latest.length > 0 && html`<${Bands} path=${path} bands=${latest} reading=${reading} />`}

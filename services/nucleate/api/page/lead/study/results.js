@@ -27,7 +27,7 @@ export function Results({ path, href, corpus }) {
   return html`<${OfValidation} ...${{ path, href, lacking }}>${content}<//>`;
 }
 
-function Estimates({ validation: { size, waiting }, items, machines, notes }) {
+function Estimates({ validation: { waiting }, items, machines, notes }) {
   const rows = items.map((one) => [
     one.concept,
     interval(one.prevalence, percent),
@@ -38,8 +38,8 @@ function Estimates({ validation: { size, waiting }, items, machines, notes }) {
     ...accuracyOf(one),
     number(one.unread),
   ]);
-  const bases = [...new Set(items.map((one) => one.judgement))].join(" ");
-  const about = `From a sample of ${number(size)}. Shares are of ${items[0]?.prevalence.denominator}; accuracy is of those that were not coded in training. ${bases}`;
+  const about = `Shares are of ${items[0]?.prevalence.denominator}. Accuracy is of those that were not coded in training.`;
+  const basis = (one) => html`<p><strong><bdi>${one.concept}</bdi>.</strong> ${one.judgement}</p>`;
   return html`<${Card} title="Estimates" about=${about}>
     <${Notes} notes=${[waiting > 0 && `This sample still lacks ${count(waiting, "answer")}, so its figures will change.`]} />
     <${Table} name="Estimates" columns=${["Concept", "Share of texts", ...ACCURACY]} rows=${rows} />
@@ -50,6 +50,7 @@ function Estimates({ validation: { size, waiting }, items, machines, notes }) {
       <${Table} name="Language models" columns=${["Model and concept", ...ACCURACY, "Texts unread"]} rows=${ofMachines} />`
     }
     <${Notes} notes=${notes} />
+    <${More} title="What they rest on" open=${items.length < 4}>${items.map(basis)}<//>
     <${Terms} of=${[...ACCURACY, "Brackets"]} />
   <//>`;
 }

@@ -1,24 +1,16 @@
 // Plan and draw a validation, or enlarge one.
 
 import { list, post } from "../../service.js";
-import { confirms, FormButton } from "../../ui/dialogs.js";
+import { confirms } from "../../ui/dialogs.js";
 import { Filter, whereOf } from "../../ui/filter.js";
-import {
-  Field,
-  Form,
-  numberOrNull,
-  orNull,
-  Submit,
-  someOrNull,
-  Tick,
-  Ticks,
-} from "../../ui/forms.js";
+import { Field, Form, orNull, Submit, someOrNull, Tick, Ticks } from "../../ui/forms.js";
 import { Card, More, Notes, Table } from "../../ui/layout.js";
 import { Load } from "../../ui/loading.js";
 import { count, day, decimal, points } from "../../ui/numbers.js";
 import { html } from "../../ui/preact.js";
 import { Terms } from "../../ui/terms.js";
 import { teamOf } from "./parts/drawing.js";
+import { Drawn } from "./parts/drawn.js";
 import { Grouping, groupingOf } from "./parts/fields.js";
 import { loadValidations, optionsOf } from "./parts/validations.js";
 
@@ -30,7 +22,10 @@ const WHY =
   "Counting the model's hits can be wrong by a factor of two. For figures that you can publish, the model is frozen and a random sample is coded. Coders cannot tell these texts from others.";
 
 export function Validation(context) {
-  const { path, href, study, corpus, me } = context;
+  const { path, href, study, corpus, progress, me } = context;
+  if (!progress.validations && !progress.concepts.some((concept) => concept.yes)) {
+    return html`<${Card} about=${WHY}><p>There is a model to validate once a concept has an example.</p><//>`;
+  }
   const from = () =>
     Promise.all([
       loadValidations(path),
@@ -38,7 +33,7 @@ export function Validation(context) {
       list(`/v1/corpora/${corpus.id}/imports`),
     ]);
   const content = ([validations, coders, imports]) => html`
-    ${validations.length > 0 && html`<${Drawn} validations=${validations} href=${href} />`}
+    ${validations.length > 0 && html`<${Drawn} ...${{ path, href, validations }} />`}
     <${Drawing} ...${{ ...context, validations, imports }} team=${teamOf(study, coders, me)} />`;
   return html`<${Load} from=${from}>${content}<//>`;
 }
@@ -77,7 +72,7 @@ function Drawing({ path, href, corpus, progress, validations, imports, team, me 
     if (values.has("plan")) {
       return html`<${Plan} by=${request.by} ...${await post(`${path}/validation-plans`, request, report)} />`;
     }
-    const consequence = `Up to ${count(request.size, "text")} are drawn for coding. The report lists every validation, so this cannot be taken back.`;
+    const consequence = `Up to ${request.unit ? `${count(request.size, "document")}, with all their ${corpus.unit}s,` : count(request.size, "text")} are drawn for coding. The report lists every validation, so this cannot be taken back.`;
     if (!(await confirms("Draw the sample", consequence))) return null;
     await post(`${path}/validations`, { ...request, ...ways[values.get("second")][1] }, report);
     location.hash = href("coding");
@@ -134,31 +129,4 @@ function Plan({ by, items }) {
     <${Table} name="Expected margins" columns=${["Concept", share, "Precision", "Recall"]} rows=${rows} />
     <p class="soft" role="status">These margins are rough: they trust the model.</p>
     <${Terms} of=${["Precision", "Recall"]} />`;
-}
-
-function Drawn({ validations, href }) {
-  function row({ id, path, title, size, waiting, uncovered, stale }) {
-    async function topUp(values, report) {
-      const margin = numberOrNull(values, "margin");
-      await post(`${path}/top-ups`, { width: margin && margin / 50 }, report);
-      location.hash = href("coding");
-    }
-    const said = [
-      count(size, "text"),
-      waiting ? `${count(waiting, "answer")} to go` : "finished",
-      uncovered > 0 && `${count(uncovered, "text")} no longer covered`,
-      stale && "its model learnt from labels that were undone since",
-    ];
-    return html`<li key=${id}>
-      <div>${title}<p class="soft said">${said.filter(Boolean).join(" · ")}</p></div>
-      <div class="choices">
-        <${FormButton} label="Top up" title="Top up ${title}" verb="Draw more texts" action=${topUp}>
-          <p>More texts are drawn for the same frozen model, without a look at the answers so far.</p>
-          <${Field} label="Margin wanted, in percentage points" name="margin" type="number" min="0.01" max="50" step="any" required=${!uncovered}
-            hint="1 gives a share like 4% ± 1.${uncovered ? " Leave it empty to draw only from the texts that are no longer covered." : ""}" />
-        <//>
-      </div>
-    </li>`;
-  }
-  return html`<${Card} title="Validations so far"><ul class="list">${validations.toReversed().map(row)}</ul><//>`;
 }

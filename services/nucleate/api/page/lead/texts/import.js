@@ -1,10 +1,12 @@
 // From a file to documents, in a new corpus or in one that is there.
 
 import { failure, get, list, post, remove, startJob, withQuery } from "../../service.js";
+import { confirms } from "../../ui/dialogs.js";
 import { FileChoice } from "../../ui/files.js";
 import { Field, Form, orNull, Submit, Ticks } from "../../ui/forms.js";
 import { More } from "../../ui/layout.js";
 import { html } from "../../ui/preact.js";
+import { LikeFirst } from "./layout.js";
 import { rememberWork } from "./preparing.js";
 
 const FORMATS =
@@ -20,7 +22,9 @@ export const PRECISIONS = [
 
 // `onImported` gets the corpus's id and the import, as soon as the texts can be searched.
 export function Import({ label, into, onImported }) {
-  const form = (preview) => html`<${Columns} ...${{ preview, into, onImported }} />`;
+  const form = (preview) => html`<${LikeFirst} id=${into} columns=${preview.columns}>
+    ${(first) => html`<${Columns} ...${{ preview, first, into, onImported }} />`}
+  <//>`;
   return html`<${FileChoice} label=${label} hint=${FORMATS}>${form}<//>`;
 }
 
@@ -30,13 +34,17 @@ export function likeliestText({ columns, rows, text_columns }) {
   return text_columns.length ? text_columns : longest;
 }
 
-function Columns({ preview, into, onImported }) {
+function Columns({ preview, first, into, onImported }) {
   const { text_columns, id_column, file, upload } = preview;
   const usable = preview.columns.filter(Boolean);
 
   async function start(values, report) {
     const chosen = values.getAll("text_column");
     if (!chosen.length) throw new Error("Tick the column that holds the texts.");
+    const unlike =
+      "Your earlier texts have ids of their own, and these would get numbers for good.";
+    if (first.hasIds && !values.get("id_column") && !(await confirms("Number the rows", unlike)))
+      return null;
     // Left to the format, a reference's title stays a column as well.
     const isFormats = chosen.length > 1 && chosen.join() === text_columns.join();
     const given = upload([
@@ -62,13 +70,13 @@ function Columns({ preview, into, onImported }) {
     <${Field} label="Encoder" name="encoder" placeholder="Chosen for you" />
     <${Field} label="Precision" name="precision" options=${PRECISIONS} />`;
   return html`<${Form} action=${start}>
-    <${Ticks} label="Which columns hold the text to code?" name="text_column" options=${usable} initial=${likeliestText(preview)} />
-    <${Field} label="Which column identifies a text?" name="id_column" options=${[["", "None: number the rows"], ...usable]} initial=${id_column ?? ""} />
+    <${Ticks} label="Which columns hold the text to code?" name="text_column" options=${usable} initial=${first.text_columns ?? likeliestText(preview)} />
+    <${Field} label="Which column identifies a text?" name="id_column" options=${[["", "None: number the rows"], ...usable]} initial=${first.id_column ?? id_column ?? ""} />
     <${More} title="More choices">
       <p class="soft">An encoder turns each text into a vector: numbers that stand for its meaning.</p>
       <div class="row">
         ${!into && ofNew}
-        <${Field} label="Column of vectors" name="vector_column" options=${[["", "None"], ...usable]} />
+        <${Field} label="Column of vectors" name="vector_column" options=${[["", "None"], ...usable]} initial=${first.vector_column} />
       </div>
     <//>
     <p><${Submit}>Import<//></p>

@@ -6,10 +6,12 @@ import { Button, Field, Form, Submit, Tick, Ticks } from "../../ui/forms.js";
 import { Card, Notes, Table } from "../../ui/layout.js";
 import { count, number } from "../../ui/numbers.js";
 import { html } from "../../ui/preact.js";
+import { LikeFirst } from "./layout.js";
 
 export function Metadata({ corpus }) {
-  const path = `/v1/corpora/${corpus.parent_id ?? corpus.id}/metadata-imports`;
-  function form({ columns, id_column, upload }) {
+  const whole = corpus.parent_id ?? corpus.id;
+  const path = `/v1/corpora/${whole}/metadata-imports`;
+  function form({ columns, upload }, id_column) {
     const usable = columns.filter(Boolean);
     const shared = usable.find((name) => corpus.columns.includes(name));
     const [by, key] = id_column || !shared ? ["id", id_column] : [shared, shared];
@@ -35,7 +37,9 @@ export function Metadata({ corpus }) {
   const about =
     "A table with a row for each text, or for each value of a column: each outlet's leaning, say.";
   return html`<${Card} title="Add metadata" about=${about}>
-    <${FileChoice} label="A file of metadata">${form}<//>
+    <${FileChoice} label="A file of metadata">
+      ${(file) => html`<${LikeFirst} id=${whole} columns=${file.columns}>${(first) => form(file, first.id_column ?? file.id_column)}<//>`}
+    <//>
   <//>`;
 }
 
@@ -45,7 +49,7 @@ function Effect({ matched, unmatched, columns, notes }) {
     ...[one.filled, one.changed, one.cleared].map(number),
   ]);
   return html`
-    <p>The file matches ${count(matched, "text")}, and not ${number(unmatched)}. This cannot be undone.</p>
+    <p>The file matches ${number(matched)} of your ${count(matched + unmatched, "text")}. Adding it cannot be undone.</p>
     <${Table} name="What would change" columns=${["Column", "Filled", "Changed", "Emptied"]} rows=${rows} />
     <${Notes} notes=${notes} />`;
 }

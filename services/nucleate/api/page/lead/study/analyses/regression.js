@@ -65,6 +65,8 @@ function request(values) {
   const isCategorical = ({ reading }) => reading === "categorical";
   const factors = values.getAll("factor").filter(Boolean);
   if (factors.length === 1) throw new Error("An interaction needs two columns.");
+  if (!(chosen.length || factors.length || values.get("outcome")))
+    throw new Error("Choose a predictor.");
   const concept = values.get("concept");
   return {
     concept,
@@ -103,7 +105,7 @@ function Numbers({ items, family, outcome, documents, coded, references }) {
   return html`
     <${Table} name="Coefficients" columns=${["Term", "Coefficient", "Standard error", "p"]} rows=${rows} />
     <p class="soft">
-      ${`A coefficient is the change in ${scale}. Of ${count(documents, "text")}, ${number(coded)} were coded.`}
+      ${`A coefficient is the change in ${scale}. It is about ${count(documents, "text")}, and rests on ${number(coded)} coded ones.`}
       ${bases.length > 0 && ` The reference is ${bases.join(", and ")}.`}
     </p>`;
 }

@@ -101,7 +101,8 @@ export const overlaps = {
   title: "Concepts that occur together",
   about: "How often a text has two concepts.",
   route: "overlaps",
-  lacks: ({ concepts }) => concepts.length < 2 && "This needs two concepts.",
+  lacks: ({ concepts, exclusive }) =>
+    (concepts.length < 2 || exclusive) && "This needs two concepts that a text can both have.",
   Fields: Concepts,
   request: conceptsOf,
   Numbers({ items }) {

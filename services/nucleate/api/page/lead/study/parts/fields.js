@@ -1,4 +1,4 @@
-import { Field } from "../../../ui/forms.js";
+import { Field, useChoice } from "../../../ui/forms.js";
 import { html } from "../../../ui/preact.js";
 
 const PERIODS = [
@@ -9,9 +9,13 @@ const PERIODS = [
 ];
 
 // A column, under `name`, and how its dates are grouped, under `name` and "_period".
-export const Grouping = ({ label, name, columns, none, initial, period }) => html`
-  <${Field} label=${label} name=${name} options=${none ? [["", none], ...columns] : columns} initial=${initial} />
-  <${Field} label="Read as" aria-label="${label}: read as" name="${name}_period" options=${PERIODS} initial=${period} />`;
+export function Grouping({ label, name, columns, none, initial, period }) {
+  const [column, bound] = useChoice(initial ?? (none ? "" : columns[0]));
+  const likely = /(?<![a-z])(date|datum|fecha)/i.test(column) ? "year" : "";
+  return html`
+    <${Field} label=${label} name=${name} options=${none ? [["", none], ...columns] : columns} ...${bound} />
+    <${Field} key=${column} label="Read as" aria-label="${label}: read as" name="${name}_period" options=${PERIODS} initial=${(column === initial && period) || likely} />`;
+}
 
 export function groupingOf(values, name) {
   const by = values.get(name) || null;

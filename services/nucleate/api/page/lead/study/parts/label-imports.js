@@ -9,13 +9,14 @@ import { Load } from "../../../ui/loading.js";
 import { count, day, number } from "../../../ui/numbers.js";
 import { html } from "../../../ui/preact.js";
 import { likeliestText } from "../../texts/import.js";
+import { LikeFirst } from "../../texts/layout.js";
 
 const LAYOUTS =
   "It needs the texts' ids, and either a column for each concept with yes and no, or one column of concept names. Exports of doccano and Label Studio work too.";
 
-export function LabelImports({ path, me }) {
+export function LabelImports({ path, corpus, me }) {
   const url = `${path}/label-imports`;
-  function form(file) {
+  function form(file, id_column) {
     const usable = file.columns.filter(Boolean);
     const named = (name) => usable.find((column) => column.toLowerCase() === name) ?? "";
     async function preview(values) {
@@ -28,7 +29,7 @@ export function LabelImports({ path, me }) {
       html`<${Field} label=${label} name=${name} options=${[["", none], ...usable]} initial=${initial} />`;
     return html`<${Form} action=${preview}>
       <div class="row">
-        ${column("Which column identifies a text?", "id_column", "As the file shows")}
+        ${column("Which column identifies a text?", "id_column", "As the file shows", id_column)}
         ${column("Column of concept names", "category_column", "None")}
       </div>
       <div class="row">
@@ -58,7 +59,9 @@ export function LabelImports({ path, me }) {
     <div class="choices"><${Button} kind="plain" action=${() => undo(one)}>Undo the import<//></div>
   </li>`;
   return html`<${Card} title="Import labels">
-    <${FileChoice} label="A file of labels" hint=${LAYOUTS}>${form}<//>
+    <${FileChoice} label="A file of labels" hint=${LAYOUTS}>
+      ${(file) => html`<${LikeFirst} id=${corpus.id} columns=${file.columns}>${(first) => form(file, first.id_column)}<//>`}
+    <//>
     <${Load} from=${() => list(url)}>${(all) => html`<ul class="list">${all.toReversed().map(row)}</ul>`}<//>
   <//>`;
 }
