@@ -19,14 +19,18 @@ def embed(texts, encoder=ENGLISH, pooling="windows"):
     return np.vstack(parts)
 
 
+def kept(texts, encoder, pooling):
+    digest = hashlib.sha256(repr((encoder, pooling, texts)).encode()).hexdigest()
+    if not (path := CACHE / "benchmarks" / f"{digest[:12]}.npy").exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, embed(texts, encoder, pooling))
+    return np.load(path)
+
+
 def embedded(corpora, name, encoder=ENGLISH, pooling="windows"):
     """The distinct texts that are not empty, with the columns `labels` (a list) and `vector`."""
     text = pl.col("text")
     table = pl.read_parquet(corpora / f"{name}.parquet").with_columns(text.str.strip_chars())
     table = table.filter(text != "", text.is_first_distinct())
-    digest = hashlib.sha256(repr((encoder, pooling, table["text"].to_list())).encode())
-    path = CACHE / "benchmarks" / f"{name}-{digest.hexdigest()[:12]}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, embed(table["text"].to_list(), encoder, pooling))
-    return table.with_columns(labels=pl.concat_list("^labels?$"), vector=np.load(path))
+    vectors = kept(table["text"].to_list(), encoder, pooling)
+    return table.with_columns(labels=pl.concat_list("^labels?$"), vector=vectors)

@@ -8,22 +8,27 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from benchmarks.embedded import embed
+from benchmarks.embedded import embed, kept
 from benchmarks.keywords import keyword_hits, keyword_start
 from nucleate.classifiers.registry import CLASSIFIERS
-from nucleate.encoders.choice import ENGLISH
+from nucleate.encoders.choice import ENGLISH, STRONGER
 from nucleate.methods.copies import near_copies
 from nucleate.methods.features import fit_space
+from nucleate.methods.joining import Joiner
 from nucleate.training.replay import Material, Replay
 
 
 @dataclass
 class Task:
-    """`concepts` gives each name the corpus's labels that belong to it."""
+    """`concepts` gives each name the corpus's labels that belong to it.
+
+    With `stronger`, the stronger encoder has read every text too.
+    """
 
     table: pl.DataFrame
     concepts: dict[str, list[str]]
     encoder: str = ENGLISH
+    stronger: bool = False
 
     @cached_property
     def truth(self):
@@ -34,10 +39,16 @@ class Task:
     @cached_property
     def material(self):
         texts, vectors = self.table["text"], self.table["vector"].to_numpy()
-        space, features = fit_space(texts, vectors.copy())
         names, rows = list(self.concepts), np.arange(len(texts))
         named = embed(names, self.encoder)
-        described = space.transform(pl.Series(names), named)
+        joiner, dense, both = None, vectors.copy(), named
+        if self.stronger:
+            second = STRONGER[self.encoder], "opening"
+            joiner = Joiner.fit(vectors, theirs := kept(texts.to_list(), *second))
+            dense = joiner.join(np.hstack([vectors, theirs]))
+            both = np.hstack([named, embed(names, *second)])
+        space, features = fit_space(texts, dense, joiner)
+        described = space.transform(pl.Series(names), both)
         groups = near_copies(texts, rows)
         return Material(features, vectors, rows >= 0, rows, groups, described, named)
 
