@@ -8,6 +8,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.studies import corpora_option, fresh_service, labelled
+from nucleate.encoders.choice import ENGLISH
 from tests.browser.driving import launch, shown_text
 from tests.planted import answers_for, nucleus
 from tests.serving import ids_of
@@ -39,7 +40,8 @@ WATCH = """() => {
 def finished_study(api, truth):
     """Two coders share 100 batches of 100. The second codes a fifth again, and errs on a tenth."""
     concepts = truth["truth"].value_counts().sort("count", "truth")["truth"][:3].to_list()
-    corpus = api.corpus(truth.drop("truth").with_columns(group=np.arange(len(truth)) % 4))
+    documents = truth.drop("truth").with_columns(group=np.arange(len(truth)) % 4)
+    corpus = api.corpus(documents, encoder=ENGLISH)  # so that no other follows in the background
     study = api.study(corpus, concepts)
     api.label(study, nucleus(truth, 10, concepts))
     for strategy in ["auto"] * 99 + ["strata"]:

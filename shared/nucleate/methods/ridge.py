@@ -4,6 +4,7 @@ Up to a thousand labels, one inverse gives the solution and exact leave-one-out 
 cubic, so more labels go to conjugate gradients and cross-validation, whose time is linear.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.linalg.lapack import spotrf, strtri
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from nucleate.methods.arrays import Floats, Rows
+from nucleate.methods.arrays import THREADS, Floats, Rows
 from nucleate.methods.calibration import calibrate
 from nucleate.methods.features import Features
 
@@ -61,10 +62,16 @@ def solve(seen: Features, problems: list[Problem]) -> list[tuple[Floats, Floats]
         places = np.searchsorted(rows, own)
         return shared.take(places, axis=0).take(places, axis=1, mode="clip")
 
-    return [
-        _by_inverse(base(one.rows), seen.words[one.rows], one) if k in few else _by_steps(seen, one)
-        for k, one in enumerate(problems)
-    ]
+    with ThreadPoolExecutor(THREADS) as threads:
+        many = {
+            k: threads.submit(_by_steps, seen, one)
+            for k, one in enumerate(problems)
+            if k not in few
+        }
+        return [
+            _by_inverse(base(one.rows), seen.words[one.rows], one) if k in few else many[k].result()
+            for k, one in enumerate(problems)
+        ]
 
 
 def kernel(seen: Features) -> Floats:
@@ -100,7 +107,7 @@ def _by_steps(seen: Features, problem: Problem) -> tuple[Floats, Floats]:
     by_term, noise = words.T.tocsr(), (PENALTY / problem.weights).astype(np.float32)
 
     def scores(duals: Floats) -> Floats:
-        of_dense = np.vecdot(dense, (duals @ dense)[:, None])
+        of_dense = np.vecdot(dense[:, None], duals @ dense).T  # reads each text's row only once
         of_words = (words @ (by_term @ duals.T)).T
         return np.asarray(of_dense + of_words + BIAS * duals.sum(axis=1, keepdims=True))
 

@@ -164,9 +164,8 @@ def _drawn(documents: Floats, answers: Floats, design_effect: float, seed: int) 
 
     def gamma(shapes: Floats) -> Floats:
         drawn = np.zeros((*shapes.shape, DRAWS))
-        drawn[shapes > 0] = rng.standard_gamma(
-            shapes[shapes > 0, None], (np.count_nonzero(shapes), DRAWS)
-        )
+        for place in zip(*np.nonzero(shapes), strict=True):
+            rng.standard_gamma(shapes[place], out=drawn[place])
         return drawn
 
     seen, extra = gamma(answers / design_effect), gamma(unseen)

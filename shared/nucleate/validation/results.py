@@ -1,5 +1,7 @@
 """A validation's estimates, as users get them."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +10,7 @@ import polars as pl
 
 from nucleate.files.export import Export
 from nucleate.files.table import name_key
-from nucleate.methods.arrays import Mask, Rows
+from nucleate.methods.arrays import THREADS, Mask, Rows
 from nucleate.methods.estimates import GroupShare, Observed
 from nucleate.methods.intervals import Interval
 from nucleate.problems import Refused, counted
@@ -79,42 +81,45 @@ class GroupEstimates:
 
 def estimates(returns: Returns, counting: Counting = "documents") -> Estimates:
     unit = returns.unit if counting == "documents" else "distinct text"
-    items, machines = [], []
-    for k in returns.concepts:
+
+    def of_concept(k: int) -> tuple[ConceptEstimates, list[MachineEstimates]]:
         observed, returned = returns.observed(k), returns.returned(k)
         domain = observed.counted & (returns.first_copies | (counting == "documents"))
         whole = f"all {domain.sum():,} {unit}s that are not empty"
         if {"where", "imports"} & returns.record.request.keys():
             whole += ", and that this validation was asked to cover"
-        items.append(
-            ConceptEstimates(
-                **vars(_accuracy(observed, domain, unit, "without a training label")),
-                concept=returns.study.names[k],
-                prevalence=Estimate(
-                    **vars(observed.prevalence(domain)), unit=unit, denominator=whole
-                ),
-                without_copies=_accuracy(
-                    observed, domain & returns.unlike_training(k), unit, "unlike any training text"
-                ),
-                answers=returned,
-                judgement=_judgement(returns, returned),
-            )
+        own = ConceptEstimates(
+            **vars(_accuracy(observed, domain, unit, "without a training label")),
+            concept=returns.study.names[k],
+            prevalence=Estimate(**vars(observed.prevalence(domain)), unit=unit, denominator=whole),
+            without_copies=_accuracy(
+                observed, domain & returns.unlike_training(k), unit, "unlike any training text"
+            ),
+            answers=returned,
+            judgement=_judgement(returns, returned),
         )
-        for about, scores in returns.machines(k):
-            theirs, read = observed.of_machine(scores)
-            if (domain & read).any():
-                own = _accuracy(
-                    theirs, domain & read, unit, "that it read, without a training label"
-                )
-                who = {
-                    "machine_id": about["id"],
-                    "machine": about["name"],
-                    "concept": returns.study.names[k],
-                }
-                machines.append(
-                    MachineEstimates(**vars(own), **who, unread=int(np.sum(domain & ~read)))
-                )
-    return Estimates(items, machines, notes_on(returns))
+        return own, list(_of_machines(returns, k, observed, domain, unit))
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        found = list(threads.map(of_concept, returns.concepts))
+    machines = [one for _, own in found for one in own]
+    return Estimates([own for own, _ in found], machines, notes_on(returns))
+
+
+def _of_machines(
+    returns: Returns, concept: int, observed: Observed, domain: Mask, unit: str
+) -> Iterator[MachineEstimates]:
+    for about, scores in returns.machines(concept):
+        theirs, read = observed.of_machine(scores)
+        if (domain & read).any():
+            found = _accuracy(theirs, domain & read, unit, "that it read, without a training label")
+            yield MachineEstimates(
+                **vars(found),
+                machine_id=about["id"],
+                machine=about["name"],
+                concept=returns.study.names[concept],
+                unread=int(np.sum(domain & ~read)),
+            )
 
 
 def _accuracy(observed: Observed, domain: Mask, unit: str, which: str) -> AccuracyEstimates:
