@@ -30,10 +30,10 @@ def index(request, tmp_path_factory):
 
 @pytest.fixture
 def files(tmp_path):
-    chunks = [Chunk(range(700), tmp_path / "a"), Chunk(range(700, 1300), tmp_path / "b")]
+    chunks = [Chunk(np.arange(700), tmp_path / "a"), Chunk(np.arange(700, 1300), tmp_path / "b")]
     for chunk in chunks:
         VECTORS[chunk.rows].tofile(chunk.path)
-    return VectorFiles(new_id(), 16, chunks)
+    return VectorFiles(new_id(), len(VECTORS), 16, chunks)
 
 
 def test_a_search_is_exact_and_leaves_out_empty_texts(index, files):
@@ -49,7 +49,7 @@ def test_a_range_includes_its_edge(index, files):
 
 
 def test_appended_and_dropped_rows_are_caught_up_with(index, files):
-    earlier = VectorFiles(files.corpus_id, 16, files.chunks[:1])
+    earlier = VectorFiles(files.corpus_id, 700, 16, files.chunks[:1])
     assert len(index.nearest(earlier, VECTORS[0], 2000)[0]) == 698
     assert len(index.nearest(files, VECTORS[0], 2000)[0]) == 1298
     for _ in range(2):

@@ -58,7 +58,7 @@ def test_what_can_still_be_asked_for_stays_and_the_rest_goes(store):
             same = {"lab": "main", "lane": "sampling", "subject": "it", "payload": {}}
             own = {"kind": kind, "state": state, "queued_at": ago(days), "waits_for": waits_for}
             insert(tx, tables.jobs, id=id_, **own, **same)
-        store_vectors(tx, study.corpus_id, ["One-off"], False, np.ones((1, 384)))
+        store_vectors(tx, study.corpus_id, ["One-off"], "document", np.ones((1, 384)))
         current = tx.execute(select(tables.models).filter_by(study_id=study.id)).one()
         insert(tx, tables.models, **current._asdict() | {"id": "refit", "created_at": ago(9000)})
         used = {current.id, *tx.scalars(select(tables.batches.c.model_id))} - {None}
@@ -73,7 +73,7 @@ def test_what_can_still_be_asked_for_stays_and_the_rest_goes(store):
         }
         jobs = set(tx.scalars(select(tables.jobs.c.id).filter_by(subject="it")))
         assert jobs == {"recent", "simulation", "diagnostics", "awaited", "waiting"}
-        texts = known_vectors(tx, study.corpus_id, ["Homes", "Housing", "One-off"], False)
+        texts = known_vectors(tx, study.corpus_id, ["Homes", "Housing", "One-off"], "document")
         assert set(texts) == {"Homes", "Housing"}
         models = set(tx.scalars(select(tables.models.c.id)))
         assert models >= used
