@@ -110,6 +110,7 @@ def test_the_commands_embed_a_file_for_import_and_simulate_it(api, headlines, tm
     )
     assert np.vecdot(unit(ours), theirs).min() > 0.999
     assert "would overwrite" in run("simulate", "news.csv", "--table", "./news.csv").stderr
+    assert "for --test-share:" in run("simulate", "news.csv", "--test-share", "2").stderr
     options = "--vector-column vector --examples 2 --rounds 2 --size 5 --table all.csv"
     assert "| auto" in run("simulate", "news.parquet", *options.split()).stdout
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 lazy from pydantic import ValidationError
+lazy from pydantic_core import ErrorDetails
 
 from nucleate.cli.options import Output, all_of
 lazy from nucleate.cli import predicting, standalone
@@ -120,6 +121,12 @@ def simulate(plot: Path, table: Path | None, **options: Any) -> None:
     try:
         request = NewSimulation(**{k: v for k, v in options.items() if v not in (None, ())})
     except ValidationError as error:
-        faults = (f"{''.join(map(str, e['loc'][:1]))} {e['msg']}".strip() for e in error.errors())
-        raise click.UsageError("; ".join(faults)) from None
+        raise click.UsageError(" ".join(map(_in_words, error.errors()))) from None
     standalone.show(standalone.simulate(source, request), plot, table)
+
+
+def _in_words(fault: ErrorDetails) -> str:
+    """With the option's name in place of the request's field."""
+    options = {one.name: one.opts[0] for one in click.get_current_context().command.params}
+    option = options.get(str(fault["loc"][0])) if fault["loc"] else "the options"
+    return f"Invalid value for {option}: {fault['msg'].removeprefix('Value error, ')}."
