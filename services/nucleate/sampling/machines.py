@@ -44,22 +44,28 @@ class MachineSampling:
                 int(np.sum(~np.isnan(scores[:, k]))),
                 int(np.sum(scores[:, k] >= MACHINE_YES)),
             )
-            used = trusted is not None and bool(trusted[k])
-            reasons = {
-                "It is switched off.": not machine.settings.enabled,
-                "It has no answer under the present meaning.": not read,
-                "Only the default classifier uses machines.": trusted is None,
-                "Its yeses are too few, or the labels give no sign that they are of this concept. "
-                "Read the disagreements, and check the prompt.": not used,
-                "Its yeses go with what the labels teach.": True,
-            }
-            concepts.append(
-                ConceptUse(study.names[k], read, yeses, used, next(filter(reasons.get, reasons)))
-            )
+            is_trusted = None if trusted is None else bool(trusted[k])
+            reason = _reason(machine, read, is_trusted)
+            concepts.append(ConceptUse(study.names[k], read, yeses, bool(is_trusted), reason))
         with run.commit() as tx:
             run.done(
                 tx, None, asdict(Assessment(concepts, comparisons(differing, study, documents)))
             )
+
+
+def _reason(machine: Machine, read: int, is_trusted: bool | None) -> str:
+    if not machine.settings.enabled:
+        return "It is switched off."
+    if not read:
+        return "It has no answer under the present meaning."
+    if is_trusted is None:
+        return "Only the default classifier uses machines."
+    if is_trusted:
+        return "Its yeses go with what the labels teach."
+    return (
+        "Its yeses are too few, or the labels give no sign that they are of this concept. "
+        "Read the disagreements, and check the prompt."
+    )
 
 
 def _need_trusted(snapshot: Snapshot, machine: Machine) -> Mask | None:
