@@ -63,5 +63,5 @@ def read_bands(relevant: Sequence[int], coded: Sequence[int], sizes: Sequence[fl
         )
     return Reading(
         "steady fall",
-        "Relevant texts thin out as similarity falls, as for a coherent concept. Go on.",
+        "Relevant texts thin out as similarity falls, as for a coherent concept.",
     )
