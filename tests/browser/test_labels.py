@@ -72,6 +72,7 @@ def test_labels_are_previewed_imported_corrected_downloaded_and_undone(
     press(page, "Undo the import")
     answer_dialog(page, "Undo the import")
     says(page, "10 texts.")
+    says(page, "None of its answers counts")
     assert current(api, study) == before
 
     fill(page, {"Concept": "Red", "Label": "Yes", "Keywords": f'"{text}"'})

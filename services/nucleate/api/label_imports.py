@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row
 from nucleate.api.access import Caller, routes_in
 from nucleate.api.pages import Page, Paging
 from nucleate.api.uploads import TableUpload, read_answers
-from nucleate.coding.label_imports import Effect, label_imports_of, plan, record
+from nucleate.coding.label_imports import Effect, imports_in_force, label_imports_of, plan, record
 from nucleate.store.database import from_row
 from nucleate.studies.requests import Note
 
@@ -35,7 +35,7 @@ class LabelUpload(TableUpload):
 
 @dataclass(frozen=True)
 class LabelImport:
-    """A preview has no id."""
+    """A preview has no id. It is `in_force` while any of its answers is not withdrawn."""
 
     id: str | None
     filename: str
@@ -43,6 +43,7 @@ class LabelImport:
     source: str | None
     effect: Effect
     created_at: datetime | None
+    in_force: bool
 
 
 @post("/", sync_to_thread=True)
@@ -65,7 +66,7 @@ def import_labels(
     }
     if data.preview:
         effect = call.of_study(study_id, planned).effect
-        return LabelImport(None, effect=effect, created_at=None, **about)
+        return LabelImport(None, effect=effect, created_at=None, in_force=False, **about)
 
     def add(tx: Connection) -> str:
         study = call.study(tx, study_id)
@@ -74,18 +75,20 @@ def import_labels(
 
     import_id = call.once((sha256, data.model_dump(exclude={"file"})), add, study_id)
     with call.read() as tx:
-        own = label_imports_of(call.study(tx, study_id))
-        return _shown(tx.execute(own.filter_by(id=import_id)).one())
+        study = call.study(tx, study_id)
+        own = tx.execute(label_imports_of(study).filter_by(id=import_id)).one()
+        return _shown(imports_in_force(tx, study), own)
 
 
 @get("/", sync_to_thread=True)
 def list_label_imports(call: Caller, study_id: FromPath[str], window: Paging) -> Page[LabelImport]:
     with call.read() as tx:
-        return window.of(tx, label_imports_of(call.study(tx, study_id)), _shown)
+        study = call.study(tx, study_id)
+        return window.of(tx, label_imports_of(study), partial(_shown, imports_in_force(tx, study)))
 
 
-def _shown(row: Row[Any]) -> LabelImport:
-    return from_row(LabelImport, row, effect=Effect(**row.effect))
+def _shown(in_force: set[str], row: Row[Any]) -> LabelImport:
+    return from_row(LabelImport, row, effect=Effect(**row.effect), in_force=row.id in in_force)
 
 
 router = routes_in(globals(), "/studies/{study_id:str}/label-imports", "labels")

@@ -10,7 +10,7 @@ from nucleate.coding.answers import Given, entries_of, labellable_rows
 from nucleate.coding.outside_texts import Sorted, examples_for, sort_out
 from nucleate.files.labels import LabelFile
 from nucleate.labels.examples import PastedExample, store_examples
-from nucleate.labels.log import SCHEMA, append, counting
+from nucleate.labels.log import SCHEMA, append, counting, unwithdrawn
 from nucleate.labels.votes import VOTE_COLUMNS, aggregate, latest_votes
 from nucleate.problems import Refused
 from nucleate.store.accounts import Account
@@ -122,3 +122,9 @@ def record(tx: Connection, study: Study, account: Account, planned: Plan, **abou
 
 def label_imports_of(study: Study) -> Select[Any]:
     return select(label_imports).filter_by(study_id=study.id)
+
+
+def imports_in_force(tx: Connection, study: Study) -> set[str]:
+    """Those with an answer that has not been withdrawn."""
+    ids = set(tx.scalars(label_imports_of(study).with_only_columns(label_imports.c.id)))
+    return set(unwithdrawn(tx, study, "import_id", import_id=ids)["import_id"]) if ids else ids

@@ -46,17 +46,17 @@ export function LabelImports({ path, corpus, me }) {
   }
 
   async function undo({ id, filename }) {
-    if (!(await confirms("Undo the import", `The labels of ${filename} stop counting.`)))
-      return null;
-    const { stored } = await post(`${path}/withdrawals`, { import_id: id });
-    return `${count(stored, "answer")} withdrawn.`;
+    if (!(await confirms("Undo the import", `The labels of ${filename} stop counting.`))) return;
+    await post(`${path}/withdrawals`, { import_id: id });
   }
   const row = (one) => html`<li key=${one.id}>
     <div>
       <bdi>${one.filename}</bdi>
       <p class="soft said">${count(one.effect.answers, "answer")} · ${day(one.created_at)}</p>
     </div>
-    <div class="choices"><${Button} kind="plain" action=${() => undo(one)}>Undo the import<//></div>
+    <div class="choices">
+      ${one.in_force ? html`<${Button} kind="plain" action=${() => undo(one)}>Undo the import<//>` : html`<span class="soft">None of its answers counts</span>`}
+    </div>
   </li>`;
   return html`<${Card} title="Import labels">
     <${FileChoice} label="A file of labels" hint=${LAYOUTS}>
