@@ -7,6 +7,7 @@ import pytest
 
 from nucleate.methods.arrays import unit
 from nucleate.problems import Problem, Unavailable
+from nucleate.sampling.similarity import scanned
 from nucleate.store.tables import new_id
 from nucleate.store.vector_files import Chunk, VectorFiles
 from nucleate.vectors.edge import EdgeIndex
@@ -46,6 +47,15 @@ def test_a_search_is_exact_and_leaves_out_empty_texts(index, files):
 def test_a_range_includes_its_edge(index, files):
     rows, cosines = index.nearest(files, VECTORS[0], 50)
     assert list(index.nearest(files, VECTORS[0], 2000, cosines[-1])[0]) == list(rows)
+
+
+@pytest.mark.parametrize(("count", "least"), [(1, None), (40, None), (2000, 0.3), (2000, -1.0)])
+def test_a_scan_of_the_files_gives_what_the_index_does(index, files, count, least):
+    wanted = VECTORS.any(axis=1) & (np.random.default_rng(0).random(len(VECTORS)) < 0.5)
+    rows, cosines = index.nearest(files, 3 * VECTORS[0], 2000, least)
+    found = scanned(files, 3 * VECTORS[0], wanted, count, least)
+    assert list(found[0]) == list(rows[wanted[rows]][:count])
+    assert found[1] == pytest.approx(cosines[wanted[rows]][:count], abs=1e-6)
 
 
 def test_appended_and_dropped_rows_are_caught_up_with(index, files):

@@ -1,6 +1,7 @@
 """The vectors of a corpus: immutable chunks of little-endian float32 rows at unit length."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import Connection, select
 
-from nucleate.methods.arrays import Floats, Mask, Rows
+from nucleate.methods.arrays import THREADS, Floats, Mask, Rows
 from nucleate.problems import Damaged
 from nucleate.store.corpora import Corpus, update_corpus
 from nucleate.store.database import insert
@@ -60,6 +61,17 @@ class VectorFiles:
             chunk, mine = self.chunks[owner], owners == owner
             vectors[mine] = chunk.read(self.dimensions)[np.searchsorted(chunk.rows, rows[mine])]
         return vectors
+
+    def dot(self, vector: Floats) -> Floats:
+        """With each row. It does not depend on how the rows fall into chunks."""
+        products, vector = np.zeros(self.documents, np.float32), vector.astype(np.float32)
+
+        def fill(chunk: Chunk) -> None:
+            products[chunk.rows] = np.vecdot(chunk.read(self.dimensions), vector)
+
+        with ThreadPoolExecutor(THREADS) as threads:
+            list(threads.map(fill, self.chunks))
+        return products
 
     def slices(self, start: int, stop: int, size: int) -> Iterator[tuple[Rows, Floats]]:
         for first in range(start, stop, size):
