@@ -14,6 +14,7 @@ from nucleate.models.simulations import Simulation
 from nucleate.reports.diagnostics import Round
 
 COLOUR = "#2a5d8f"
+MAX_LEVEL_CHARACTERS = 60  # of the names along an axis; more are slanted
 
 
 def shares_chart(names: Sequence[str], shares: Sequence[Interval], of: str, along: str) -> bytes:
@@ -25,6 +26,8 @@ def shares_chart(names: Sequence[str], shares: Sequence[Interval], of: str, alon
     axes.set_xlabel(along, parse_math=False)
     axes.set(ylabel=of, ylim=(0, None), xlim=(-0.5, len(names) - 0.5))
     as_percent(axes.yaxis)
+    if sum(map(len, names)) <= MAX_LEVEL_CHARACTERS:
+        _fix_margins(figure)
     return saved(figure)
 
 
@@ -39,6 +42,7 @@ def rounds_chart(rounds: Sequence[Round]) -> bytes:
             [r.labels for r in rounds], values, "o-", color=COLOUR, markersize=4, clip_on=False
         )
         axes.set(xlabel="Texts labelled", ylabel=name, ylim=(0, None))
+    _fix_margins(figure)
     return saved(figure)
 
 
@@ -58,7 +62,11 @@ def curves_chart(simulation: Simulation, form: str = "svg") -> bytes:
 
 def name_ticks(axes: Any, places: Sequence[float], names: Sequence[str]) -> None:
     step = 1 + len(names) // 30
-    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names[::step])) > 60 else {}
+    slant = (
+        {"rotation": 45, "ha": "right"}
+        if sum(map(len, names[::step])) > MAX_LEVEL_CHARACTERS
+        else {}
+    )
     axes.set_xticks(
         places[::step], [name[:30] for name in names[::step]], parse_math=False, **slant
     )
@@ -74,6 +82,12 @@ def new_figure(panels: int, height: float = 2.8, is_stacked: bool = False) -> tu
     for axes in row:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, row
+
+
+def _fix_margins(figure: Any) -> None:
+    """For short labels. Fitting the margins takes twice as long as drawing."""
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left=0.125, right=0.98, bottom=0.17, top=0.96, wspace=0.32)
 
 
 def saved(figure: Any, form: str = "svg") -> bytes:
